@@ -1,0 +1,27 @@
+"""The one way that kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _compile(function: F, **options: Any) -> F:
+    # Serial and nogil, because Numba's own thread pools do not survive a fork or a second caller.
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No folder is writable, so there is nowhere to cache.
+        return cast(F, numba.njit(**options)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile ``function`` on its first call, and cache it on disk where that is possible."""
+    return _compile(function)
+
+
+def vector_kernel(function: F) -> F:
+    """Like `kernel`, but sums may be reordered so that loops vectorise. Values must be finite."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan"})

@@ -1,0 +1,47 @@
+"""What every metric offers: the distances between any rows and columns, a block at a time."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust import threads
+
+Rows: TypeAlias = NDArray[np.int64]
+Block: TypeAlias = NDArray[np.float32]
+Filler: TypeAlias = Callable[[Rows, Block], None]
+
+
+class Metric:
+    """Distances between the rows of one data set, computed on demand, up to a constant factor.
+
+    A subclass sets ``n_rows`` and writes `against`. It holds O(n) numbers and can be pickled.
+    """
+
+    n_rows: int
+    #: Whether fillers release the GIL and gain from running in several threads.
+    threaded: bool = True
+
+    def against(self, columns: Rows) -> Filler:
+        """A thread-safe function ``fill(rows, out)`` that sets ``out[i, j]`` to d(rows[i], columns[j]).
+
+        ``out`` is C-ordered. Distances are finite, symmetric, and zero from a row to itself.
+        """
+        raise NotImplementedError
+
+    def block_rows(self, n_columns: int) -> int:
+        """How many rows to fill in one call: by default, as many as stay in the processor's cache."""
+        return max(8, 2**17 // n_columns)
+
+    def matrix(self, rows: Rows) -> Block:
+        """All distances among ``rows``."""
+        n = len(rows)
+        out = np.empty((n, n), dtype=np.float32)
+        fill, step = self.against(rows), 4 * self.block_rows(n)
+        threads.for_each(
+            lambda start: fill(rows[start : start + step], out[start : start + step]),
+            range(0, n, step),
+            threaded=self.threaded,
+        )
+        return out

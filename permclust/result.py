@@ -1,0 +1,157 @@
+"""What a run returns."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from permclust.points import as_points
+
+
+@dataclass(frozen=True)
+class Improvement:
+    """A new best score, and when it was found. Times are left out of comparisons."""
+
+    evaluations: int
+    score: float
+    n_clusters: int
+    seconds: float = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Where the budget went: ``evaluations = computed + cached + ceil(trial_moves / n)``."""
+
+    computed: int = 0
+    cached: int = 0
+    trial_moves: int = 0
+
+
+@dataclass(frozen=True)
+class OperatorCount:
+    """How often an operator was called, and how often that led to a score above its parents'."""
+
+    calls: int = 0
+    improvements: int = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The best clustering that a run found.
+
+    Attributes
+    ----------
+    labels
+        A label for each row of the data: 0 to k-1, or -1 for an outlier.
+    permutation
+        A permutation that decodes to ``labels``; None for k-means and the linkages.
+    score
+        The objective's exact value for ``labels``.
+    evaluations, iterations, seconds
+        What the run used. ``counts`` splits the evaluations by kind.
+    history
+        Each new best score, in order.
+    seed
+        The seed that replays the run.
+    stop_reason
+        The field of `Stop` that was met, or "callback", "finished" or "interrupted".
+    algorithm, metric, objective
+        Their names.
+    operators
+        Calls and improvements, by the operator's name.
+    centroids
+        The mean of each cluster's points; None for a precomputed matrix.
+    notes
+        Anything that a user should know about this answer.
+    details
+        Figures particular to the algorithm, such as the ``"sse"`` of k-means.
+    """
+
+    labels: NDArray[np.int64]
+    permutation: NDArray[np.int64] | None
+    score: float
+    evaluations: int
+    iterations: int
+    seconds: float
+    history: tuple[Improvement, ...]
+    seed: int
+    stop_reason: str
+    algorithm: str
+    metric: str
+    objective: str
+    counts: Counts = Counts()
+    operators: dict[str, OperatorCount] = field(default_factory=dict)
+    centroids: NDArray[np.float64] | None = None
+    notes: tuple[str, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters, k."""
+        return int(self.labels.max()) + 1
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of points in each cluster."""
+        return np.bincount(self.labels[self.labels >= 0])
+
+    @property
+    def members(self) -> list[NDArray[np.int64]]:
+        """The rows in each cluster."""
+        return [np.flatnonzero(self.labels == cluster) for cluster in range(self.n_clusters)]
+
+    @property
+    def outliers(self) -> NDArray[np.int64]:
+        """The rows that were set aside."""
+        return np.flatnonzero(self.labels < 0)
+
+    @property
+    def band(self) -> str | None:
+        """The paper's word for a silhouette: "good", "fair" or "poor". None for another objective."""
+        if self.objective not in ("silhouette", "pooled_silhouette", "macro_silhouette"):
+            return None
+        return "good" if self.score >= 0.5 else "fair" if self.score >= 0.25 else "poor"
+
+    def classify(self, points: ArrayLike) -> Any:
+        """The cluster with the nearest centroid: a number for one point, an array for rows of points."""
+        from scipy.spatial import KDTree
+
+        if self.centroids is None:
+            raise ValueError("a precomputed matrix has no coordinates, so its clusters have no centroids")
+        width = self.centroids.shape[1]
+        single = np.ndim(points) == 0 or (np.ndim(points) == 1 and width > 1)
+        new = as_points(np.reshape(points, (1, -1)) if single else points)
+        if new.shape[1] != width:
+            raise ValueError(f"the clusters have {width} columns, but the new points have {new.shape[1]}")
+        unit = np.abs(self.centroids).max() or 1.0
+        nearest = KDTree(self.centroids / unit).query(new / unit)[1].astype(np.int64)
+        return int(nearest[0]) if single else nearest
+
+    def __str__(self) -> str:
+        band = f" ({self.band})" if self.band else ""
+        rows = {
+            "clusters": str(self.n_clusters),
+            "score": f"{self.score:.4f}{band}, {self.objective} in the {self.metric} metric",
+            "sizes": _listed(self.sizes),
+            "outliers": f"{len(self.outliers)}, rows {_listed(self.outliers)}" if len(self.outliers) else "",
+            "search": f"{self.algorithm}, {self.evaluations:,} evaluations, {self.seconds:.2f} s, "
+            f"seed {self.seed}",
+            "details": ", ".join(
+                f"{k} {v:,.10g}" for k, v in self.details.items() if isinstance(v, int | float)
+            ),
+        }
+        lines = [*rows.items(), *(("note", note) for note in self.notes)]
+        return "\n".join(
+            textwrap.fill(text, 100, initial_indent=f"{name:<10}", subsequent_indent=" " * 10)
+            for name, text in lines
+            if text
+        )
+
+    def __repr__(self) -> str:
+        return f"Result(n_clusters={self.n_clusters}, score={self.score:.4f}, seed={self.seed})"
+
+
+def _listed(values: NDArray[np.int64], most: int = 40) -> str:
+    return ", ".join(map(str, values[:most])) + (", ..." if len(values) > most else "")

@@ -1,0 +1,39 @@
+"""When a run ends."""
+
+from dataclasses import astuple, dataclass
+
+from permclust import checks
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Conditions that end a run. The first one met ends it.
+
+    Parameters
+    ----------
+    evaluations
+        The budget, which a run never exceeds. Scoring a permutation costs 1, and a trial move of
+        local search costs 1/n.
+    iterations
+        Generations of the GA, steps of tabu search, flights of the swarm.
+    seconds
+        Wall time. A run with a time limit cannot be replayed from its seed.
+    patience
+        Iterations in a row without a better score.
+    target
+        A score that is good enough. On its own it never ends a run that cannot reach it.
+    """
+
+    evaluations: int | None = None
+    iterations: int | None = None
+    seconds: float | None = None
+    patience: int | None = None
+    target: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("evaluations", "iterations", "patience"):
+            checks.whole(name, getattr(self, name), 1, optional=True)
+        checks.number("seconds", self.seconds, 0, optional=True)
+        checks.number("target", self.target, optional=True)
+        if all(value is None for value in astuple(self)):
+            raise ValueError("Stop needs one of evaluations, iterations, seconds, patience or target")
