@@ -1,0 +1,81 @@
+"""The number in one cell, however it is spelt."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from permclust.tables.grid import Cell, Formula
+
+_MISSING = re.compile(
+    r"|[-–—?.]|--|n/?a|n\.a\.|<na>|[+-]?(nan|inf|infinity|∞)|null|none|missing|#n/a|#[a-z/0]+[!?]|#{3,}", re.I
+)
+# The usual case: digits and a decimal point that cannot be one between thousands.
+_PLAIN = re.compile(r"-?[0-9]{1,99}\.([0-9]{1,2}|[0-9]{4,})")
+_SIGNS = str.maketrans("−–’", "--'")
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺]"
+_AROUND = re.compile(
+    rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[+-]?)(?P<open>\()?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:(?:[eE]|D(?=[+-]))(?P<power>[+-]?[0-9]{1,4}))?"
+    rf"(?(open)\))(?P<minus>-?) ?(?P<after>%|{_CURRENCY})?"
+)
+# Thousands are set apart in threes, or in the Indian way: 12,34,567.
+_DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ])(\d{3}\2)*\d{3}|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])(\d{3}\2)*\d{3})(,\d*)?"),
+}
+
+
+class Number(NamedTuple):
+    """A cell's value under each decimal mark that makes sense of it, and its currency or percent sign."""
+
+    values: dict[str, float]
+    unit: str = ""
+
+
+@lru_cache(maxsize=2048, typed=True)  # The first rows are looked at several times.
+def parse(cell: Cell) -> Number | None:
+    """The finite number in ``cell``, or None."""
+    if not isinstance(cell, str):
+        return Number({".": cell, ",": cell}) if math.isfinite(cell) else None
+    text = cell.strip()
+    if _PLAIN.fullmatch(text):
+        return Number({".": float(text)})
+    if not text.isascii():
+        if any(unicodedata.category(character) == "No" for character in text):
+            return None  # Normalising would turn 10² into 102.
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    match = _AROUND.fullmatch(text)
+    if not match:
+        return None
+    sign = match["sign"] + match["inner"] + match["minus"] + "-" * bool(match["open"])
+    unit = match["before"] or match["after"] or ""
+    if len(sign) > 1:
+        return None
+    power = int(match["power"] or 0) - 2 * (unit == "%")
+    values = {}
+    for mark, pattern in _DIGITS.items():
+        if pattern.fullmatch(match["digits"]):
+            whole, _, fraction = match["digits"].partition(mark)
+            value = float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}e{power}")
+            if math.isfinite(value):
+                values[mark] = value
+    return Number(values, unit) if values else None
+
+
+def is_missing(cell: Cell) -> bool:
+    """Whether ``cell`` is empty, or one of the words that stand where a number is lacking."""
+    return bool(_MISSING.fullmatch(cell.strip())) if isinstance(cell, str) else not math.isfinite(cell)
+
+
+def is_word(cell: Cell) -> bool:
+    """Whether ``cell`` is text: not a number, and not the lack of one."""
+    return not (is_missing(cell) or isinstance(cell, Formula) or parse(cell))
+
+
+def is_mistyped(cell: Cell) -> bool:
+    """Whether ``cell`` starts like a number, and is one but for a single character."""
+    return isinstance(cell, str) and bool(re.fullmatch(r"[+-]?\d[\d.,]*\D?[\d.,]*|\D\d*[.,]\d+", cell))

@@ -1,0 +1,92 @@
+"""What the reader is told, and what it returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust import checks
+from permclust.tables.grid import Row
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for what `read_table` would work out from the file.
+
+    Parameters
+    ----------
+    columns, exclude
+        The columns to use, or to leave out: names, or positions that count from 1.
+    encoding, delimiter, decimal
+        A codec's name; one character, "tab" or "space"; and "." or ",".
+    header
+        Whether the table has a row of column names.
+    sheet
+        The name of a workbook's sheet, or its position.
+    skip_rows
+        Lines to pass over at the top.
+    skip_footer
+        Rows to pass over at the bottom. With 0, a last row that looks like totals is a point.
+    matrix
+        The table holds distances, so a square of numbers is used whole.
+    """
+
+    columns: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    skip_rows: int = 0
+    skip_footer: int | None = None
+    matrix: bool = False
+
+    def __post_init__(self) -> None:
+        checks.whole("--skip-rows", self.skip_rows, 0)
+        checks.whole("--skip-footer", self.skip_footer, 0, optional=True)
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
+        if isinstance(self.columns, str) or isinstance(self.exclude, str):
+            raise TypeError("columns and exclude must be lists of names")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The points in a file, and an account of everything else in it.
+
+    Attributes
+    ----------
+    points
+        One row a point, one column for each of ``used``.
+    names
+        A distinct name for every column of the file.
+    header
+        The header's cells as written; None if the file has none.
+    used
+        The positions of the columns that are coordinates.
+    left_out
+        The reason, by name, why each other column is not.
+    notes
+        Lines that are not points, and choices that a user may want to override.
+    rows
+        Returns each point's line number and cells, as written.
+    delimiter, for_excel
+        How to write the rows so that the program that made the file can open them.
+    """
+
+    points: NDArray[np.float64]
+    names: list[str]
+    header: list[str] | None
+    used: list[int]
+    left_out: dict[str, str]
+    notes: list[str]
+    rows: Callable[[], list[Row]]
+    delimiter: str = ","
+    for_excel: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns that are coordinates."""
+        return [self.names[column] for column in self.used]

@@ -1,0 +1,145 @@
+"""Nothing is dropped or misread in silence, early or late in a file."""
+
+import csv
+import gzip
+import io
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+
+def with_row(row, position, n=400):
+    rows = [f"p{i},{i * 7 % 13}.5,{i * 5 % 11}.25" for i in range(n)]
+    rows.insert(position, row)
+    return "\n".join(["name,x,y", *rows]) + "\n"
+
+
+@pytest.mark.parametrize("position", [0, 1, 8, 350, 400])
+@pytest.mark.parametrize(
+    "cell", ["", "1.o", "abc", "NA", "nan", "inf", "#DIV/0!", "1e999", "1_0", "True", "5%", '"1,5"', "1\0002"]
+)
+def test_a_bad_cell_is_named(read, cell, position):
+    line = position + 2 + (cell == "5%" and position == 0)
+    with pytest.raises(ValueError, match=f"line {line}, column 'x'"):
+        read(with_row(f"q,{cell},2", position))
+
+
+@pytest.mark.parametrize("position", [0, 8, 350, 400])
+@pytest.mark.parametrize("row", ["q,1,2,3", "q,1", "q,,", '"q,1,2', "q,NA,NA"])
+def test_a_bad_row_is_named(read, row, position):
+    with pytest.raises(ValueError, match=rf"line {position + 2}\b"):
+        read(with_row(row, position))
+
+
+def test_eight_rows_of_three_then_one_of_four(read):
+    with pytest.raises(ValueError, match="line 10 has 4 fields"):
+        read("a,b,c\n" + "1,2,3\n" * 8 + "1,2,3,4\n")
+
+
+def test_stray_quotes_do_not_swallow_rows(read):
+    rows = [f"{i % 7}.5,note" for i in range(400)]
+    rows[300] = rows[305] = '1.5,"big one'
+    with pytest.raises(ValueError, match="line 302 opens a quote"):
+        read("\n".join(["x,note", *rows]))
+
+
+def test_a_column_that_starts_late_is_not_dropped(read):
+    with pytest.raises(ValueError, match="line 2, column 'y'"):
+        read("x,y\n" + "1.5,\n" * 300 + "2.5,3\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("1.o,2.5\n3.5,4\n5,6\n", 1),
+        ("abc,2.5\n3.5,4\n5,6\n", 1),
+        ("NA,NA\n3.5,4\n5,6\n", 1),
+        ("#N/A,2.5\n3.5,4\n5,6\n", 1),
+        ("2.5\n3.5,4\n5,6\n7,8.5\n", 1),
+        ("1.o\n2\n3\n", 1),
+        ("x\nabc\n2\n3\n", 2),
+        ("x\n2\n3\nabc\n", 4),
+        ("id,x\na,abc\nb,2\nc,3\n", 2),
+        ("id,x\na,1\nb,2\nc,\n", 4),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", 1),
+        ("x,y\n1.5,2,7\n3.5,4,8\n", 1),
+    ],
+)
+def test_a_damaged_point_is_not_taken_for_a_header_or_footer(read, text, line):
+    with pytest.raises(ValueError, match=rf"line {line}\b"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "options", "points"),
+    [
+        ('x,y\n"1,234",2\n5,6\n', "--decimal", {"decimal": "."}, [[1234, 2], [5, 6]]),
+        ("x;y\n1,234;2\n5;6\n", "--decimal", {"decimal": ","}, [[1.234, 2], [5, 6]]),
+        ("x;y\n1.234;2\n950;6\n", "--decimal", {"decimal": ","}, [[1234, 2], [950, 6]]),
+        ("x\n1,5\n2,25\n", "--decimal", {"decimal": ","}, [[1.5], [2.25]]),
+        ("x\n1,500\n2,250\n", "--decimal", {"decimal": "."}, [[1500], [2250]]),
+        ("1,05\n2,25\n", "--delimiter", {"delimiter": ","}, [[1, 5], [2, 25]]),
+        ("0,1,2\n4,9,5\n7,3,3\n", "--header", {"header": True}, [[4, 9, 5], [7, 3, 3]]),
+        ("0,1,2\n4,9,5\n", "--no-header", {"header": False}, [[0, 1, 2], [4, 9, 5]]),
+        ("x\n3\n1\n4\n1\n5\n14\n", "--skip-footer", {"skip_footer": 1}, [[3], [1], [4], [1], [5]]),
+        ("oil,x\nBP,1\nEni,5\nTotal,4\n", "--skip-footer", {"skip_footer": 0}, [[1], [5], [4]]),
+        ("x,y\n1.5,?\n2,3\n", "--exclude", {"exclude": ["y"]}, [[1.5], [2]]),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(read, text, option, options, points):
+    with pytest.raises(ValueError, match=option):
+        read(text)
+    assert read(text, **options).points.tolist() == points
+
+
+def test_skipped_lines_and_choices_are_told(read):
+    table = read('Shops\nname,x,y\n,m,%\na,"1,200",5%\nb,2.5,6%\nTotal,"1,202.5",\n\nSource: us\n')
+    assert table.points.tolist() == [[1200, 0.05], [2.5, 0.06]]
+    for told in ("line 1 ", "line 3 ", "line 6 ", "line 8 ", "percentages"):
+        assert told in " ".join(table.notes)
+    assert "Line 352 is labelled 'Subtotal'" in read(with_row("Subtotal,1,2", 350)).notes[0]
+
+
+@pytest.mark.parametrize("text", ["1,2\n1.5,1.8\n5,8\n8,8\n", "0,1\n1,0\n5,5\n", "2001,2005\n1999,2010\n"])
+def test_a_first_point_of_small_or_year_like_numbers_is_kept(read, text):
+    assert len(read(text).points) == text.count("\n")
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    seed=st.integers(0, 2**32),
+    shape=st.tuples(st.sampled_from([4, 7, 40, 150]), st.integers(2, 5)),
+    dialect=st.sampled_from([(",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ","), (" ", ".")]),
+    spelling=st.sampled_from(["{!r}", "{:.2f}", "{:.6e}", "{:+.1f}", "{:.0f}"]),
+    header=st.sampled_from(["none", "plain", "titled"]),
+    name=st.sampled_from([None, "p", "Café d'été ", 'a "b", c; ', "two\nlines ", "=A"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    zipped=st.booleans(),
+)
+def test_tables_written_in_many_forms_read_back(
+    read, seed, shape, dialect, spelling, header, name, quoting, ending, encoding, zipped
+):
+    (delimiter, mark), text = dialect, io.StringIO()
+    X = np.random.default_rng(seed).normal(0, 300, shape)
+    cells = [[spelling.format(value) for value in row] for row in X.tolist()]
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=ending)
+    if header == "titled":
+        writer.writerows([["Measurements"], []])
+    if header != "none":
+        writer.writerow(["name"] * bool(name) + [f"größe{j}" for j in range(shape[1])])
+    for i, row in enumerate(cells):
+        writer.writerow([f"{name}{i}"] * bool(name) + [cell.replace(".", mark) for cell in row])
+    data = text.getvalue().encode(encoding)
+    table = read(gzip.compress(data) if zipped else data)
+    np.testing.assert_array_equal(table.points, np.array(cells, dtype=float))
+    if name:
+        assert table.rows()[-1].cells[0] == f"{name}{shape[0] - 1}"
+
+
+def test_a_long_row_at_the_start_of_a_parser_chunk_is_named(read):
+    with pytest.raises(ValueError, match=f"line {2**16 + 1} has 11 fields"):
+        read(("1.5," * 9 + "2\n") * 2**16 + "1.5," * 10 + "2\n")

@@ -1,0 +1,169 @@
+import gzip
+import io
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from permclust.tables import read_table
+
+
+def lines(X, sep=",", before="", after="", mark="."):
+    return "".join(
+        before.format(i=i, j=i + 1) + sep.join(map(str, row)).replace(".", mark) + after + "\n"
+        for i, row in enumerate(X.tolist())
+    )
+
+
+def clean(X):
+    return "x,y\n" + lines(X)
+
+
+FORMS = {
+    "clean": clean,
+    "semicolons": lambda X: "x;y\n" + lines(X, ";", mark=","),
+    "semicolons, no header": lambda X: lines(X, ";", mark=","),
+    "quoted decimal commas": lambda X: "x,y\n" + lines(X, '","', '"', '"', mark=","),
+    "tabs": lambda X: "x\ty\n" + lines(X, "\t"),
+    "tabs, decimal commas": lambda X: lines(X, "\t", mark=","),
+    "bars": lambda X: "x|y\n" + lines(X, "|"),
+    "spaces": lambda X: "x y\n" + lines(X, " "),
+    "spaces, decimal commas": lambda X: "x y\n" + lines(X, " ", mark=","),
+    "aligned": lambda X: "       x        y\n" + "".join(f"{x:8} {y:8}  \n" for x, y in X.tolist()),
+    "comma and space": lambda X: "x, y\n" + lines(X, ", "),
+    "no header": lines,
+    "title": lambda X: "Survey of 2024\n" + clean(X),
+    "title with a comma": lambda X: "Survey, May 2024\n\n" + clean(X),
+    "padded title": lambda X: "Survey,\n,\n" + clean(X),
+    "title, no header": lambda X: "Survey of 2024\n" + lines(X),
+    "title over spaces": lambda X: "Survey of 2024\nx y\n" + lines(X, " "),
+    "export details": lambda X: "Exported:,2024-05-01\nRows:,12\n\n" + clean(X),
+    "sep line": lambda X: "sep=;\nx;y\n" + lines(X, ";"),
+    "blank rows": lambda X: "\nx,y\n" + lines(X[:3]) + "\n,\n  \n" + lines(X[3:]) + ",\n,\n\n",
+    "units": lambda X: "x,y\ncm,kg\n" + lines(X),
+    "group names": lambda X: "Size,Size\n" + clean(X),
+    "byte-order mark": lambda X: "\ufeff" + lines(X),
+    "Windows-1252": lambda X: ("name,x,y\n" + lines(X, before="Café {i},")).encode("cp1252"),
+    "UTF-16": lambda X: clean(X).replace(",", "\t").encode("utf-16"),
+    "Windows line ends": lambda X: clean(X).replace("\n", "\r\n"),
+    "Mac line ends": lambda X: clean(X).replace("\n", "\r"),
+    "text id": lambda X: "id,x,y\n" + lines(X, before="p{i},"),
+    "text id, no header": lambda X: lines(X, before="p{i},"),
+    "names with spaces": lambda X: "name,x,y\n" + lines(X, before="Shop number {i} north,"),
+    "names with commas": lambda X: "name;x;y\n" + lines(X, ";", before="Smith, J{i};", mark=","),
+    "id with a hash": lambda X: "id,x,y\n" + lines(X, before="#{i},"),
+    "numeric id": lambda X: "id,x,y\n" + lines(X, before="{j},"),
+    "counter, no header": lambda X: lines(X, before="{j},"),
+    "dates": lambda X: "when,x,y\n" + lines(X, before="2024-01-05 10:30:00,"),
+    "line break in quotes": lambda X: "name,x,y\n" + lines(X, before='"first\nsecond {i}",'),
+    "header behind #": lambda X: "# made today\n# x,y\n" + lines(X),
+    "header behind #, spaces": lambda X: "# x y\n" + lines(X, " "),
+    "comment in the middle": lambda X: "x,y\n" + lines(X[:4]) + "# day 2\n" + lines(X[4:]),
+    "separator at the end": lambda X: "x,y,\n" + lines(X, after=","),
+    "separator at the end of points": lambda X: "x,y\n" + lines(X, after=","),
+    "pandas": lambda X: pd.DataFrame(X, columns=["x", "y"]).to_csv(),
+    "pandas, default names": lambda X: pd.DataFrame(X).to_csv(),
+    "pandas, default names, no index": lambda X: pd.DataFrame(X).to_csv(index=False),
+    "pandas, shuffled index": lambda X: pd.DataFrame(X, index=-7 * np.arange(len(X))).to_csv(),
+    "R write.csv": lambda X: '"","x","y"\n' + lines(X, before='"{j}",'),
+    "R write.table": lambda X: '"x" "y"\n' + lines(X, " ", before='"{j}" '),
+    "years": lambda X: "country,2019,2020\n" + lines(X, before="c{i},"),
+    "footer": lambda X: clean(X) + "\nSource: our survey\n",
+    "totals": lambda X: "id,x,y\n" + lines(X, before="p{i},") + lines(X.sum(0)[None], before="Total,"),
+    "gzip": lambda X: gzip.compress(clean(X).encode()),
+}
+
+
+@pytest.mark.parametrize("n", [9, 300])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_points(read, form, n):
+    X = np.random.default_rng(n).normal(3, 9, (n, 2)).round(2)
+    table = read(FORMS[form](X))
+    np.testing.assert_array_equal(table.points, X)
+    assert len(table.rows()) == n
+
+
+@pytest.mark.parametrize(
+    "text", ["1\n2\n3\n4\n", "x\n1\n2\n3\n4\n", "My results\nx\n1\n2\n3\n4", "body mass\n1\n2\n3\n4\n"]
+)
+def test_a_single_column_is_used_even_if_it_counts(read, text):
+    assert read(text).points.tolist() == [[1], [2], [3], [4]]
+
+
+def test_a_large_file_is_read_in_bulk_and_exactly(read, monkeypatch):
+    monkeypatch.delattr("permclust.tables.assemble._row_by_row")
+    X = np.random.default_rng(0).normal(size=(2000, 3)) * 10.0 ** np.array([-20, 0, 20])
+    np.testing.assert_array_equal(read("id,a,b,c\n" + lines(X, before='"p{i}",')).points, X)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_names_survive_each_encoding(read, encoding):
+    assert read("Größe,prix €\n1.5,2\n3,4\n".encode(encoding)).columns == ["Größe", "prix €"]
+
+
+def test_overrides(read):
+    table = read("рост:вес\n1.5:2\n3:4\n".encode("cp1251"), encoding="cp1251", delimiter=":")
+    assert table.columns == ["рост", "вес"]
+    with pytest.raises(ValueError, match="--encoding klingon"):
+        read("1,2", encoding="klingon")
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1.5 2\n3 4\n")))
+    assert read_table("-").points.tolist() == [[1.5, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no rows"),
+        (b"x,y\n", "no row holds a number"),
+        (gzip.compress(b"1,2\n" * 99)[:-9], "ended before"),
+        (b"PK\x03\x04junk", "damaged"),
+        (b"\xd0\xcf\x11\xe0junk", "old .xls"),
+        (bytes(range(256)), "--encoding"),
+    ],
+)
+def test_a_file_with_no_table_is_refused_by_name(read, content, message):
+    with pytest.raises(ValueError, match=f"data: .*{message}"):
+        read(content)
+
+
+def test_npy(read):
+    def saved(array):
+        np.save(file := io.BytesIO(), array)
+        return file.getvalue()
+
+    assert read(saved(np.array([[1, 2], [3, 5]], dtype=np.int8))).points.tolist() == [[1, 2], [3, 5]]
+    assert read(saved(np.array([1.5, 2]))).points.tolist() == [[1.5], [2]]
+    assert read(saved(np.array([(1, 2.5)], dtype=[("a", int), ("b", float)]))).columns == ["a", "b"]
+    with pytest.raises(ValueError, match="NaN at row 1"):
+        read(saved(np.array([1, np.nan])))
+    with pytest.raises(ValueError, match="allow_pickle"):
+        read(saved(np.array([{}])))
+
+
+ARFF = """% A comment
+@RELATION shops
+@ATTRIBUTE name string
+@ATTRIBUTE 'floor area' REAL
+@attribute\tstaff\tinteger [0,9]
+@attribute opened date "yyyy-MM-dd"
+@attribute kind {0,1}
+@DATA
+'a, b',1.5,2.5,2020-01-01,0
+% Another
+{0 c,1 3,3 2020-01-02,4 1}
+"""
+
+
+def test_arff(read):
+    table = read(ARFF)
+    assert table.points.tolist() == [[1.5, 2.5], [3, 0]]
+    assert table.columns == ["floor area", "staff"]
+    assert table.left_out["kind"] == "a category"
+    with pytest.raises(ValueError, match="line 12, column 'floor area'"):
+        read(ARFF + "d,?,1,2020-01-03,1\n")
+    with pytest.raises(ValueError, match="line 12"):
+        read(ARFF + "d,1\n")
