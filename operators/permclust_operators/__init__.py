@@ -1,1 +1,46 @@
-"""Operators on permutations."""
+"""Operators on permutations: crossovers, moves, swap sequences and constructions."""
+
+from permclust_operators.constructions import greedy_edge, nearest_neighbour, random_permutation
+from permclust_operators.crossovers import cx, cx_at, ox, ox_at, pmx, pmx_at
+from permclust_operators.insertions import (
+    arbitrary_insertion,
+    cheapest_insertion,
+    farthest_insertion,
+    nearest_insertion,
+)
+from permclust_operators.moves import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
+from permclust_operators.protocols import Constructor, Crossover, Labels, Mutation, Permutation, ProblemView
+from permclust_operators.swap_sequences import apply_swaps, difference, fly, reduce_swaps, thin
+
+__all__ = [
+    "Constructor",
+    "Crossover",
+    "Labels",
+    "Mutation",
+    "Permutation",
+    "ProblemView",
+    "apply_swaps",
+    "arbitrary_insertion",
+    "cheapest_insertion",
+    "cx",
+    "cx_at",
+    "difference",
+    "farthest_insertion",
+    "fly",
+    "greedy_edge",
+    "insertion",
+    "nearest_insertion",
+    "nearest_neighbour",
+    "neighbour_insertion",
+    "neighbour_two_opt",
+    "or_opt",
+    "ox",
+    "ox_at",
+    "pmx",
+    "pmx_at",
+    "random_permutation",
+    "reduce_swaps",
+    "swap",
+    "thin",
+    "two_opt",
+]
