@@ -21,13 +21,14 @@ def delimited(text: str, utf8: bytes | None, path: str | None, options: ReadOpti
     """The rows of a CSV, TSV or whitespace table. ``utf8`` and ``path`` hold the same text, if given."""
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
     skip = max(options.skip_rows, bool(declared))
+    notes: list[str] = []
     if options.delimiter is not None:
         delimiter = named(options.delimiter)
     else:
         head = "".join(islice(_lines(text), skip, skip + 200))
-        delimiter = declared[1] if declared else sniff(head, options.decimal)
+        delimiter = declared[1] if declared else sniff(head, options.decimal, notes)
     source = _Text(text, utf8, path, delimiter, skip)
-    return Grid(source.rows, delimiter, bulk=source.bulk)
+    return Grid(source.rows, delimiter, notes=notes, bulk=source.bulk)
 
 
 def _lines(text: str) -> Iterator[str]:

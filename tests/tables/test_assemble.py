@@ -78,7 +78,7 @@ def test_a_damaged_point_is_not_taken_for_a_header_or_footer(read, text, line):
         ('x,y\n"1,234",2\n5,6\n', "--decimal", {"decimal": "."}, [[1234, 2], [5, 6]]),
         ("x;y\n1,234;2\n5;6\n", "--decimal", {"decimal": ","}, [[1.234, 2], [5, 6]]),
         ("x;y\n1.234;2\n950;6\n", "--decimal", {"decimal": ","}, [[1234, 2], [950, 6]]),
-        ("x\n1,5\n2,25\n", "--decimal", {"decimal": ","}, [[1.5], [2.25]]),
+        ("my data\n1,5\n2,25\n", "--decimal", {"decimal": ","}, [[1.5], [2.25]]),
         ("x\n1,500\n2,250\n", "--decimal", {"decimal": "."}, [[1500], [2250]]),
         ("1,05\n2,25\n", "--delimiter", {"delimiter": ","}, [[1, 5], [2, 25]]),
         ("0,1,2\n4,9,5\n7,3,3\n", "--header", {"header": True}, [[4, 9, 5], [7, 3, 3]]),
@@ -143,3 +143,9 @@ def test_tables_written_in_many_forms_read_back(
 def test_a_long_row_at_the_start_of_a_parser_chunk_is_named(read):
     with pytest.raises(ValueError, match=f"line {2**16 + 1} has 11 fields"):
         read(("1.5," * 9 + "2\n") * 2**16 + "1.5," * 10 + "2\n")
+
+
+def test_one_name_over_decimal_commas_is_one_column(read):
+    table = read("mass\n1,5\n2,25\n3\n")
+    assert table.points.tolist() == [[1.5], [2.25], [3]]
+    assert "--delimiter" in table.notes[0]

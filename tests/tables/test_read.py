@@ -52,6 +52,11 @@ FORMS = {
     "text id, no header": lambda X: lines(X, before="p{i},"),
     "names with spaces": lambda X: "name,x,y\n" + lines(X, before="Shop number {i} north,"),
     "names with commas": lambda X: "name;x;y\n" + lines(X, ";", before="Smith, J{i};", mark=","),
+    "phrases, semicolons": lambda X: (
+        "name;x;y\n" + lines(X, ";", before="Shop no {i} of the north;", mark=",")
+    ),
+    "phrases, tabs": lambda X: lines(X, "\t", before="Smith, John, Jr {i}\t"),
+    "lists in a cell": lambda X: "tags,x,y\n" + lines(X, before="red;big,"),
     "id with a hash": lambda X: "id,x,y\n" + lines(X, before="#{i},"),
     "numeric id": lambda X: "id,x,y\n" + lines(X, before="{j},"),
     "counter, no header": lambda X: lines(X, before="{j},"),
