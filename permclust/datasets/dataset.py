@@ -1,0 +1,70 @@
+"""Points with reference labels, and how well other labels agree with them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from permclust.points import as_labels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Points, and one or more reference labelings of them.
+
+    Attributes
+    ----------
+    name
+        Such as ``"moons"`` or ``"sipu/flame"``.
+    X
+        One row a point.
+    labelings
+        Each has a label for each row: 0 to k-1, or -1 for noise.
+    """
+
+    name: str
+    X: NDArray[np.float64]
+    labelings: tuple[NDArray[np.int64], ...]
+
+    @property
+    def labels(self) -> NDArray[np.int64]:
+        """The first labeling."""
+        return self.labelings[0]
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters in the first labeling."""
+        return int(self.labels.max()) + 1
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}, shape={self.X.shape}, n_clusters={self.n_clusters})"
+
+
+def agreement(labels: ArrayLike, labelings: Any) -> tuple[float, bool]:
+    """Compare ``labels`` with reference labelings.
+
+    Parameters
+    ----------
+    labels
+        A label for each row. Outliers (-1) are no cluster, but count in the index as one more group, so
+        setting points aside cannot hide a mistake.
+    labelings
+        One reference labeling, or several. Rows that a labeling calls noise (-1) are left out of its index.
+
+    Returns
+    -------
+    ari
+        The best adjusted Rand index (Hubert and Arabie, 1985) over the labelings.
+    right_k
+        Whether the number of clusters equals that of any labeling.
+    """
+    from sklearn.metrics import adjusted_rand_score
+
+    labelings = list(labelings)
+    if not labelings:
+        raise ValueError("there is no reference labeling to compare with")
+    found, k = as_labels(labels, np.size(labels))
+    references = [as_labels(one, len(found)) for one in (labelings if np.ndim(labelings[0]) else [labelings])]
+    ari = max(adjusted_rand_score(known[known >= 0], found[known >= 0]) for known, _ in references)
+    return float(ari), any(count == k for _, count in references)
