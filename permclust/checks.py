@@ -1,7 +1,13 @@
-"""Checks on settings, so that every refusal names the setting and says what it takes."""
+"""Checks on settings and on what plug-ins return, so that every refusal names its cause."""
 
 import math
 from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust.partitions import first_repeat, numbered
 
 
 def whole(name: str, value: object, least: int, *, optional: bool = False) -> None:
@@ -35,3 +41,41 @@ def name_of(plug_in: object) -> str:
     """The name by which messages and counts refer to a function or another plug-in."""
     inner = getattr(plug_in, "func", plug_in)  # functools.partial
     return str(getattr(inner, "__name__", type(inner).__name__))
+
+
+def plug_in(name: str, value: object, method: str, example: str) -> None:
+    """Refuse ``value`` unless it is an object, not a class, that has ``method``."""
+    if isinstance(value, type) or not callable(getattr(value, method, None)):
+        raise TypeError(f"{name} must be an object with a {method} method, such as {example}, not {value!r}")
+
+
+def permutation(value: Any, length: int, source: str | None = None) -> NDArray[np.int64]:
+    """A new int64 array, if ``value`` holds each number below ``length`` once. ``source`` returned it."""
+    subject = f"{source} returned" if source else "the permutation is"
+    genes = _integers(value, length, subject, "a permutation").astype(np.int64)
+    if (at := first_repeat(genes)) >= 0:
+        fault = "twice" if 0 <= genes[at] < length else f"though genes run from 0 to {length - 1}"
+        raise ValueError(
+            f"{subject} an array that holds {genes[at]} {fault}; a permutation has each gene once"
+        )
+    return genes
+
+
+def labels(value: Any, length: int, source: str) -> NDArray[np.int64]:
+    """``value`` numbered by first appearance, if it is ``length`` whole numbers, none of them negative."""
+    array = _integers(value, length, f"{source} gave", "a labeling", "biu")
+    out, k, _ = numbered(array)
+    if k < 0 and array.min() < 0:
+        raise ValueError(f"{source} gave the label {array.min()}; every point in the search needs a cluster")
+    return out if k > 0 else numbered(np.unique(array, return_inverse=True)[1])[0]
+
+
+def _integers(value: Any, length: int, subject: str, kind: str, kinds: str = "iu") -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = np.asarray(None)
+    if array.shape == (length,) and array.dtype.kind in kinds:
+        return array
+    found = f"an array of {array.dtype} with shape {array.shape}" if array.ndim else repr(value)[:60]
+    raise ValueError(f"{subject} {found}, but {kind} is a flat array of {length} integers")

@@ -56,13 +56,11 @@ def as_labels(labels: Any, n_rows: int) -> tuple[NDArray[np.int64], int]:
     array = np.asarray(labels)
     if array.shape != (n_rows,):
         raise ValueError(f"labels must have one entry for each of the {n_rows} rows, not shape {array.shape}")
-    if array.dtype.kind in "iu" and array.min() >= 0 and array.max() < n_rows:
-        array = array.astype(np.int64, copy=False)
-        used = np.bincount(array) > 0
-        return (used.cumsum() - 1)[array], int(np.count_nonzero(used))
     if (array != array).any():
         raise ValueError(f"labels hold NaN at row {np.flatnonzero(array != array)[0]}")
     kept = np.ones(n_rows, dtype=bool) if array.dtype.kind in "US" else array != -1
+    if not kept.any():
+        raise ValueError("every label is -1, so there is nothing to score")
     numbered = np.full(n_rows, -1, dtype=np.int64)
     names, numbered[kept] = np.unique(array[kept], return_inverse=True)
     return numbered, len(names)

@@ -45,3 +45,18 @@ class Metric:
             threaded=self.threaded,
         )
         return out
+
+    @staticmethod
+    def mirrored(n: int, fill: Callable[[slice, Block], None], step: int = 256) -> Block:
+        """A matrix for dear distances: ``fill(part, out)`` gives those from ``part`` to all up to its end."""
+        out = np.empty((n, n), dtype=np.float32)
+        for start in range(0, n, step):
+            stop = min(start + step, n)
+            strip = np.empty((stop - start, stop), dtype=np.float32)
+            fill(slice(start, stop), strip)
+            corner = np.tril(strip[:, start:], -1)
+            strip[:, start:] = corner + corner.T
+            out[start:stop, :stop] = strip
+            for low in range(0, start, step):  # In tiles, which a transpose can keep in the cache.
+                out[low : low + step, start:stop] = strip[:, low : low + step].T
+        return out

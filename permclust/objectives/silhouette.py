@@ -1,0 +1,47 @@
+"""The silhouette of given labels (Rousseeuw, 1987), for use on its own."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from permclust import metrics
+from permclust.objectives import streaming
+from permclust.objectives.table_kernels import PLAIN
+from permclust.points import as_labels
+
+
+def silhouette_samples(
+    X: Any, labels: ArrayLike, metric: metrics.MetricSetting = "euclidean"
+) -> NDArray[np.float64]:
+    """Each point's silhouette, computed exactly in O(n) memory.
+
+    Parameters
+    ----------
+    X
+        One row a point, or a square matrix of distances if ``metric="precomputed"``.
+    labels
+        A label of any kind for each row. Rows labelled -1 are left out, as if they were not in ``X``;
+        scikit-learn treats them as one more cluster.
+    metric
+        As for `Problem`.
+
+    Returns
+    -------
+    numpy.ndarray
+        From -1 to 1; NaN for a row labelled -1. A point alone in its cluster scores 0, and so does every
+        point when there is only one cluster.
+    """
+    data = metrics.checked_data(X, metric)
+    numbers, _ = as_labels(labels, len(data))
+    kept = np.flatnonzero(numbers >= 0)
+    values = np.full(len(data), np.nan)
+    values[kept] = streaming.shares(
+        metrics.build(data, metric, kept), np.arange(len(kept)), numbers[kept], PLAIN
+    )
+    return values
+
+
+def silhouette_score(X: Any, labels: ArrayLike, metric: metrics.MetricSetting = "euclidean") -> float:
+    """The mean of `silhouette_samples` over the rows that are not labelled -1."""
+    return float(np.nanmean(silhouette_samples(X, labels, metric)))
