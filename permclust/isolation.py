@@ -1,0 +1,156 @@
+"""Finds the groups of points that lie far from everything else.
+
+A group is a cluster of single linkage. Those are runs in the order in which Prim's algorithm reaches the
+points, and the gap around a run is the shorter of the tree edges that enter and leave it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust_operators.jit import kernel, vector_kernel
+
+Ints = NDArray[np.int64]
+Matrix = NDArray[np.float32]
+
+_MOST_OUTLIERS = 0.25  # As a share of the points. Beyond it they are not "the few".
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """The points to set aside, and the size of the smallest isolated group among the others."""
+
+    outliers: Ints
+    smallest_group: int | None
+
+
+def survey(distances: Matrix, min_cluster_size: int | None) -> Isolation:
+    """Look for isolated groups. A group that ``min_cluster_size`` allows as a cluster is never an outlier."""
+    n = len(distances)
+    few = 3 if n < 25 else 5
+    if n < 4:
+        return Isolation(np.empty(0, dtype=np.int64), None)
+    order, edges = _prim(distances)
+    some = np.arange(0, n, 1 + n // 64)
+    centre = some[distances[some].sum(axis=1).argmin()]
+    radius = float(np.partition(distances[centre], 3 * (n - 1) // 4)[3 * (n - 1) // 4])  # Of the bulk.
+    groups = _isolated_groups(distances, order, edges, radius, few)
+    outliers = _outliers(distances, order, edges, radius, min(few, min_cluster_size or few), groups)
+    return Isolation(outliers, min(map(len, groups), default=None))
+
+
+def count_distinct(distances: Matrix, enough: int) -> int:
+    """The number of points that are at a positive distance from each other, counted up to ``enough``."""
+    return _count_distinct(distances, enough, np.zeros(len(distances), dtype=np.bool_))
+
+
+def _isolated_groups(
+    distances: Matrix, order: Ints, edges: NDArray[np.float32], radius: float, few: int
+) -> list[Ints]:
+    """Groups of at least ``few`` points, whose gap stands out both from within and from outside."""
+    runs = np.empty((len(order), 2), dtype=np.int64)
+    groups = []
+    for start, stop in runs[: _standing_out(edges, few, 0.01 * radius, runs)].tolist():
+        group, gap = order[start:stop], min(edges[start], edges[stop])
+        if gap > radius / 2 or gap > 2.5 * _gap_and_spacing(distances, group, group, distinct=True)[1]:
+            groups.append(group)
+    return groups
+
+
+def _outliers(
+    distances: Matrix, order: Ints, edges: NDArray[np.float32], radius: float, few: int, groups: list[Ints]
+) -> Ints:
+    n = len(order)
+    bounds = np.flatnonzero(edges > radius)
+    apart = [order[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False) if stop - start < few]
+    if not apart or sum(map(len, apart)) > _MOST_OUTLIERS * n:
+        return np.empty(0, dtype=np.int64)
+    every, sheltered = np.concatenate(apart), np.zeros(n, dtype=bool)
+    for group in groups:
+        sheltered[group] |= np.isin(group, every).mean() > 0.5  # A sparse cluster, far from a dense one.
+    found = np.zeros(n, dtype=bool)
+    for group in apart:
+        # A tail thins out gradually, so its gaps are like the spacing of the points before them.
+        gap, spacing = _gap_and_spacing(distances, group, group)
+        plain = gap > 3 * spacing
+        if not plain and not sheltered[group[0]]:  # Its nearest neighbour may be another outlier.
+            gap, spacing = _gap_and_spacing(distances, group, every)
+            plain = gap > 20 * spacing
+        found[group] = plain
+    return np.flatnonzero(found)
+
+
+def _gap_and_spacing(
+    distances: Matrix, group: Ints, ignored: Ints, distinct: bool = False
+) -> tuple[float, float]:
+    """The distance from ``group`` to the nearest point not ``ignored``, and on to that one's tenth neighbour.
+
+    Where that is zero, as on a grid, the spacing is the step to the next place outside ``group``, or with
+    ``distinct`` to any other place. With no such place, or only one as far off as the group, it stays zero.
+    """
+    reach = distances[group[:: 1 + len(group) // 256]].min(axis=0)
+    reach[ignored] = np.inf
+    nearest = int(reach.argmin())
+    row, rank = distances[nearest].copy(), min(10, max(1, len(reach) // 3))
+    spacing = float(np.partition(row, rank)[rank])
+    if spacing == 0:
+        if not distinct:
+            row[ignored] = 0
+        spacing = float(row[row > 0].min()) if row.any() else 0.0
+    return float(reach[nearest]), spacing
+
+
+def _prim(distances: Matrix) -> tuple[Ints, NDArray[np.float32]]:
+    """The points in Prim's order, and the edge that reaches each. Edges 0 and n are infinite."""
+    n = len(distances)
+    order, edges = np.zeros(n, dtype=np.int64), np.full(n + 1, np.inf, dtype=np.float32)
+    _grow_tree(distances.view(np.int32), order, edges.view(np.int32), np.full(n, 2**31 - 1, dtype=np.int32))
+    return order, edges
+
+
+@vector_kernel
+def _grow_tree(
+    bits: NDArray[np.int32], order: Ints, edges: NDArray[np.int32], reach: NDArray[np.int32]
+) -> None:
+    # Floats that are not negative sort as their bits do, and minima of integers vectorise.
+    # A point in the tree has a reach of -1, which is the least when signed and the greatest when not.
+    for step in range(1, len(order)):
+        row, best = bits[order[step - 1]], np.uint64(2**64 - 1)
+        reach[order[step - 1]] = -1
+        for j in range(len(order)):
+            value = np.int32(min(reach[j], np.int32(row[j] & 0x7FFFFFFF)))
+            reach[j] = value
+            best = min(best, (np.uint64(np.uint32(value)) << np.uint64(32)) | np.uint64(j))
+        order[step], edges[step] = best & np.uint64(0xFFFFFFFF), best >> np.uint64(32)
+
+
+@kernel
+def _standing_out(edges: NDArray[np.float32], few: int, least: float, runs: Ints) -> int:
+    """List the runs, of ``few`` to half of the points, whose gap is well beyond the edges inside them."""
+    n, count = len(edges) - 1, 0
+    for start in range(n):
+        longest, total = 0.0, 0.0
+        for stop in range(start + 1, min(n, start + n // 2) + 1 if edges[start] > least else 0):
+            gap = min(edges[start], edges[stop])
+            if stop - start >= few and gap > max(
+                least, 1.25 * longest, 3 * longest - 2 * total / (stop - start - 1)
+            ):
+                runs[count, 0], runs[count, 1] = start, stop
+                count += 1
+            longest, total = max(longest, edges[stop]), total + edges[stop]
+            if 1.25 * longest >= edges[start]:
+                break
+    return count
+
+
+@kernel
+def _count_distinct(distances: Matrix, enough: int, seen: NDArray[np.bool_]) -> int:
+    count = 0
+    for i in range(len(seen)):
+        if not seen[i] and count < enough:
+            count += 1
+            row = distances[i]
+            for j in range(len(seen)):
+                seen[j] |= row[j] == 0
+    return count
