@@ -1,1 +1,82 @@
-"""Clustering by permutation search."""
+"""Clustering by permutation search: the number of clusters comes out of the search."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so a script pays only for the libraries that it needs.
+_HOMES = {
+    "algorithms.construction": ["Construction"],
+    "algorithms.genetic": ["GeneticAlgorithm"],
+    "algorithms.kmeans": ["KMeans"],
+    "algorithms.linkage": ["Linkage"],
+    "algorithms.protocol": ["Algorithm"],
+    "algorithms.random_search": ["RandomSearch"],
+    "algorithms.swarm": ["ParticleSwarm"],
+    "algorithms.tabu": ["TabuSearch"],
+    "algorithms.variation": ["Adaptive"],
+    "deap_adapter": ["from_deap"],
+    "decoders": ["Decoder", "LongEdges", "Separators", "Threshold"],
+    "estimator": ["PermutationClustering"],
+    "evaluator": ["Evaluator", "Progress"],
+    "experiment": ["Experiment", "Results", "grid", "load_results"],
+    "objectives.silhouette": ["silhouette_samples", "silhouette_score"],
+    "operator_check": ["check_operator"],
+    "polish": ["LocalSearch", "MergedCells"],
+    "problem": ["Problem"],
+    "result": ["Interrupted", "Result"],
+    "selection": ["Roulette", "Tournament"],
+    "solve": ["solve"],
+    "stop": ["Stop"],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+_MODULES = ["datasets", "operators", "plotting", "progress", "threads"]
+
+__all__ = sorted(_HOME_OF)
+
+if TYPE_CHECKING:
+    from permclust.algorithms.construction import Construction
+    from permclust.algorithms.genetic import GeneticAlgorithm
+    from permclust.algorithms.kmeans import KMeans
+    from permclust.algorithms.linkage import Linkage
+    from permclust.algorithms.protocol import Algorithm
+    from permclust.algorithms.random_search import RandomSearch
+    from permclust.algorithms.swarm import ParticleSwarm
+    from permclust.algorithms.tabu import TabuSearch
+    from permclust.algorithms.variation import Adaptive
+    from permclust.deap_adapter import from_deap
+    from permclust.decoders import Decoder, LongEdges, Separators, Threshold
+    from permclust.estimator import PermutationClustering
+    from permclust.evaluator import Evaluator, Progress
+    from permclust.experiment import Experiment, Results, grid, load_results
+    from permclust.objectives.silhouette import silhouette_samples, silhouette_score
+    from permclust.operator_check import check_operator
+    from permclust.polish import LocalSearch, MergedCells
+    from permclust.problem import Problem
+    from permclust.result import Interrupted, Result
+    from permclust.selection import Roulette, Tournament
+    from permclust.solve import solve
+    from permclust.stop import Stop
+
+
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f"permclust.{name}")
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'permclust' has no attribute {name!r}")
+        value = vars(self)[name] = getattr(import_module(f"permclust.{_HOME_OF[name]}"), name)
+        return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing the module permclust.solve would otherwise hide the function of that name.
+        super().__setattr__(name, value.solve if name == "solve" and isinstance(value, ModuleType) else value)
+
+    def __dir__(self) -> list[str]:
+        return [*__all__, *_MODULES]
+
+
+sys.modules[__name__].__class__ = _Package

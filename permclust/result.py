@@ -153,5 +153,13 @@ class Result:
         return f"Result(n_clusters={self.n_clusters}, score={self.score:.4f}, seed={self.seed})"
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a run. ``result`` is the best that it had found."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+
 def _listed(values: NDArray[np.int64], most: int = 40) -> str:
     return ", ".join(map(str, values[:most])) + (", ..." if len(values) > most else "")

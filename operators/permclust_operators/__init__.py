@@ -1,5 +1,12 @@
 """Operators on permutations: crossovers, moves, swap sequences and constructions."""
 
+from permclust_operators.clusters import (
+    dissolve_cluster,
+    inherit_clusters,
+    refound_cluster,
+    shift_border,
+    split_cluster,
+)
 from permclust_operators.constructions import greedy_edge, nearest_neighbour, random_permutation
 from permclust_operators.crossovers import cx, cx_at, ox, ox_at, pmx, pmx_at
 from permclust_operators.insertions import (
@@ -8,6 +15,7 @@ from permclust_operators.insertions import (
     farthest_insertion,
     nearest_insertion,
 )
+from permclust_operators.labels import on_labels
 from permclust_operators.moves import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
 from permclust_operators.protocols import Constructor, Crossover, Labels, Mutation, Permutation, ProblemView
 from permclust_operators.swap_sequences import apply_swaps, difference, fly, reduce_swaps, thin
@@ -25,14 +33,17 @@ __all__ = [
     "cx",
     "cx_at",
     "difference",
+    "dissolve_cluster",
     "farthest_insertion",
     "fly",
     "greedy_edge",
+    "inherit_clusters",
     "insertion",
     "nearest_insertion",
     "nearest_neighbour",
     "neighbour_insertion",
     "neighbour_two_opt",
+    "on_labels",
     "or_opt",
     "ox",
     "ox_at",
@@ -40,6 +51,9 @@ __all__ = [
     "pmx_at",
     "random_permutation",
     "reduce_swaps",
+    "refound_cluster",
+    "shift_border",
+    "split_cluster",
     "swap",
     "thin",
     "two_opt",

@@ -9,6 +9,19 @@ Permutation: TypeAlias = NDArray[np.int64]
 Labels: TypeAlias = NDArray[np.int64]
 
 
+class LimitsView(Protocol):
+    """From ``fewest`` to ``most`` clusters, each of at least ``floor`` points."""
+
+    @property
+    def fewest(self) -> int: ...
+
+    @property
+    def most(self) -> int: ...
+
+    @property
+    def floor(self) -> int: ...
+
+
 class ProblemView(Protocol):
     """The part of a problem that the built-in operators use.
 
@@ -30,6 +43,10 @@ class ProblemView(Protocol):
     @property
     def neighbours(self) -> NDArray[np.int64]:
         """For each point, up to ten other points, nearest first."""
+
+    @property
+    def limits(self) -> LimitsView:
+        """The limits on the clusters of those points."""
 
     def complete(self, path: Permutation) -> Permutation:
         """Turn an order of the points into a permutation, by adding any genes of the decoder's."""

@@ -1,0 +1,1 @@
+"""The searches, and the baselines that they are compared with."""

@@ -1,0 +1,47 @@
+"""Agglomerative clustering, from SciPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from permclust import memory, partitions
+from permclust.algorithms.sweep import each_k
+from permclust.evaluator import Evaluator
+
+METHODS = ("single", "complete", "average", "centroid", "ward")
+
+
+@dataclass(frozen=True)
+class Linkage:
+    """Cuts the tree of a linkage, in the problem's metric. With k free, the objective picks the cut.
+
+    ``method`` is "single", "complete", "average", "centroid" or "ward". The last two have their usual meaning
+    only for Euclidean distances.
+    """
+
+    method: str = "ward"
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
+
+    def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
+        """Build the tree once, and score each cut."""
+        from scipy.cluster.hierarchy import linkage
+
+        problem = evaluator.problem
+        n, delegates = problem.n_points, list(range(problem.n_points))
+        memory.require(
+            8 * n * n, f"{self.method} linkage of {n:,} points", "a lower memory_limit uses a sample"
+        )
+        pairs = np.concatenate([row[i + 1 :] for i, row in enumerate(problem.distances)], dtype=np.float64)
+        # SciPy's own cuts go by height, which misses k where heights tie or, as with centroids, fall.
+        tree = (
+            linkage(pairs, self.method)[:, :2].astype(np.int64) if n > 1 else np.empty((0, 2), dtype=np.int64)
+        )
+        for left in tree[:, 0].tolist():
+            delegates.append(delegates[left])
+        merges, most = np.array(delegates)[tree], problem.limits.most
+        finest = partitions.merged(np.arange(n), merges[: n - most])[0]
+        for k in each_k(evaluator):
+            evaluator.evaluate_labels(partitions.merged(finest, merges[n - most : n - k])[0])

@@ -1,0 +1,109 @@
+"""Particle swarm optimisation on permutations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from permclust import checks
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
+from permclust.algorithms.variation import Operators, Variation
+from permclust.evaluator import Evaluator
+from permclust.solution import Solution, merit
+from permclust_operators import fly, inherit_clusters
+
+
+@dataclass
+class _Particle:
+    position: Solution
+    best: Solution
+    velocity: Any = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParticleSwarm(Search):
+    """Particles move towards their own best and the swarm's (Wang, Huang, Zhou and Pang, 2003).
+
+    It also takes the settings of `Search`.
+
+    Parameters
+    ----------
+    swarm_size
+        The number of particles.
+    attraction
+        None flies by swap sequences: v ← v ⊕ α(p − x) ⊕ β(g − x). Single swaps break clusters up, so by
+        default a crossover makes each of the two pulls instead, and moves whole clusters.
+    inertia
+        In a flight by swaps, the probability of keeping each swap of the old velocity.
+    mutation, mutation_rate
+        Turbulence: the operators applied after a flight, and to what share of the particles.
+    restart_after
+        Start afresh after this many iterations in a row without a gain; None never does.
+    """
+
+    swarm_size: int = 8
+    attraction: Operators | None = inherit_clusters
+    inertia: float = 1.0
+    mutation: Operators = CLUSTER_MOVES
+    mutation_rate: float = 1.0
+    restart_after: int | None = 20
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.whole("restart_after", self.restart_after, 1, optional=True)
+        self._freeze("attraction", optional=True)
+        self._freeze("mutation")
+        checks.whole("swarm_size", self.swarm_size, 1)
+        checks.number("inertia", self.inertia, 0, 1)
+        checks.number("mutation_rate", self.mutation_rate, 0, 1)
+
+    @classmethod
+    def paper(cls, **changes: Any) -> "ParticleSwarm":
+        """As published: a random start and swap sequences. The size of the swarm is our choice."""
+        published: dict[str, Any] = {"swarm_size": 50, "attraction": None, "mutation_rate": 0.0}
+        return cls(**AS_PUBLISHED | published | changes)
+
+    def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
+        """Fly until the evaluator ends the run."""
+        run = Run(self, evaluator, rng, self.restart_after)
+        pull = None if self.attraction is None else run.variation(self.attraction)
+        stir = run.variation(self.mutation) if self.mutation_rate else None
+        swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
+        for _ in evaluator.iterations():
+            leader = max((particle.best for particle in swarm), key=merit)
+            moved = [
+                _pulled(p, leader, pull, rng) if pull else self._flown(p, leader, evaluator, rng)
+                for p in swarm
+            ]
+            if stir:
+                moved = [
+                    stir(position)[0] if rng.random() < self.mutation_rate else position for position in moved
+                ]
+            for particle, position in zip(swarm, run.finish(moved), strict=True):
+                particle.position = position
+                if merit(position) > merit(particle.best):
+                    particle.best = position
+            if run.stuck(max(merit(particle.best) for particle in swarm)):
+                swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
+
+    def _flown(
+        self, particle: _Particle, leader: Solution, evaluator: Evaluator, rng: np.random.Generator
+    ) -> Solution:
+        genes = evaluator.permutation_of
+        position, particle.velocity = fly(
+            genes(particle.position),
+            particle.velocity,
+            genes(particle.best),
+            genes(leader),
+            rng,
+            self.inertia,
+        )
+        return Solution(position)
+
+
+def _pulled(particle: _Particle, leader: Solution, pull: Variation, rng: np.random.Generator) -> Solution:
+    position = particle.position.clone()
+    for guide in (particle.best, leader):
+        if guide.partition != particle.position.partition:
+            position = pull(position, guide)[int(rng.random() * 2)]
+    return position

@@ -1,0 +1,20 @@
+"""What the baselines share: trying each k that the problem allows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from permclust.evaluator import Evaluator
+
+
+def each_k(evaluator: Evaluator) -> Iterator[int]:
+    """Every k within the limits, an iteration each.
+
+    Baselines know nothing of the size limit, so a partition that breaks it wins only if all of them do.
+    """
+    if evaluator.starts:
+        raise ValueError("k-means and the linkages make their own starts; leave out start and start_labels")
+    limits = evaluator.problem.limits
+    evaluator.screen = lambda labels: limits.allow(np.bincount(labels))
+    for k, _ in zip(range(limits.fewest, limits.most + 1), evaluator.iterations(), strict=False):
+        yield k

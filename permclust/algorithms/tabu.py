@@ -1,0 +1,81 @@
+"""Tabu search."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from permclust import checks
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
+from permclust.algorithms.variation import Operators
+from permclust.evaluator import Evaluator
+from permclust.solution import Solution, merit
+from permclust_operators import two_opt
+
+
+@dataclass(frozen=True, kw_only=True)
+class TabuSearch(Search):
+    """Steps to the best sampled neighbour not visited lately (Glover and Laguna, 1998).
+
+    It also takes the settings of `Search`.
+
+    Parameters
+    ----------
+    neighbourhood
+        The mutation, or mutations, that sample a neighbour.
+    neighbours
+        How many are sampled at each step.
+    tenure
+        The length of the first-in, first-out list of recent solutions: permutations, or with local search
+        their partitions.
+    starts
+        Begin at the best of this many starts.
+    incremental
+        Score each neighbour by updating the sums of the last. The scores are the same either way.
+    restart_after
+        Start afresh after this many iterations in a row without a gain; None never does.
+    """
+
+    neighbourhood: Operators = CLUSTER_MOVES
+    neighbours: int = 8
+    tenure: int = 20
+    starts: int = 8
+    incremental: bool = True
+    restart_after: int | None = 20
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.whole("restart_after", self.restart_after, 1, optional=True)
+        self._freeze("neighbourhood")
+        checks.whole("neighbours", self.neighbours, 1)
+        checks.whole("tenure", self.tenure, 0)
+        checks.whole("starts", self.starts, 1)
+
+    @classmethod
+    def paper(cls, **changes: Any) -> "TabuSearch":
+        """As published: a random start and 2-opt neighbours. The numbers are our choice."""
+        published: dict[str, Any] = {"neighbourhood": two_opt, "neighbours": 50, "tenure": 20, "starts": 1}
+        return cls(**AS_PUBLISHED | published | changes)
+
+    def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
+        """Step until the evaluator ends the run."""
+        evaluator.incremental = self.incremental
+        run = Run(self, evaluator, rng, self.restart_after)
+        move = run.variation(self.neighbourhood)
+        current = max(run.starts(1 if evaluator.starts else self.starts), key=merit)
+        tabu = deque([self._identity(current)], maxlen=self.tenure)
+        for _ in evaluator.iterations():
+            neighbours = run.finish([move(current)[0] for _ in range(self.neighbours)])
+            ranked = sorted(neighbours, key=merit, reverse=True)
+            current = next((found for found in ranked if self._identity(found) not in tabu), current)
+            if run.stuck(merit(current)):
+                current = max(run.starts(self.starts), key=merit)
+            tabu.append(self._identity(current))
+
+    def _identity(self, solution: Solution) -> int | bytes:
+        return (
+            solution.partition
+            if self.local_search or solution.permutation is None
+            else solution.permutation.tobytes()
+        )

@@ -1,0 +1,7 @@
+"""Local search on partitions, and the starts that suit it."""
+
+from permclust.polish.local_search import LocalSearch
+from permclust.polish.merged_cells import MergedCells
+from permclust.polish.polisher import Polisher
+
+__all__ = ["LocalSearch", "MergedCells", "Polisher"]

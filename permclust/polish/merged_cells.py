@@ -1,0 +1,128 @@
+"""A start that looks at every k for the price of one evaluation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust import partitions
+from permclust.objectives.scorer import best_level
+from permclust.objectives.table_kernels import Floats, Ints
+from permclust.polish.polisher import Polisher
+from permclust_operators.jit import kernel, vector_kernel
+from permclust_operators.protocols import Labels
+
+
+@dataclass(frozen=True)
+class MergedCells:
+    """Covers the points with small cells, merges those bottom-up, and keeps the best level.
+
+    The cells surround k-means++ seeds (Arthur and Vassilvitskii, 2007). The first start of a run merges
+    as Ward's method does, and may take any k. Later ones vary the cells, the rule and the range of k.
+    """
+
+    def start(self, polisher: Polisher, rng: np.random.Generator) -> Labels:
+        """A label for each point."""
+        evaluator, table = polisher.evaluator, polisher.table
+        problem, best = evaluator.problem, evaluator.best
+        low, high, cells, balance = problem.limits.fewest, problem.limits.most, len(table.sizes), 1.0
+        if best is not None:
+            middle = best.n_clusters if rng.random() < 0.5 else low * (high / low) ** rng.random()
+            low, high = max(low, int(middle * 0.75)), min(high, int(middle * 1.4) + 1)
+            cells = int(high * (min(cells, 3 * high + 8) / high) ** rng.random())
+            balance = int(rng.random() * 3) / 2
+        labels = np.zeros(problem.n_points, dtype=np.int64)
+        count = _cover(problem.distances, rng.random(cells), labels, np.empty(len(labels), dtype=np.float32))
+        if count <= low or evaluator.budget.remaining < 2:
+            return labels
+        evaluator.budget.computed += 1
+        table.assign(labels)
+        merges = np.empty((count - low, 2), dtype=np.int64)
+        between = np.zeros((len(table.sizes), len(table.sizes)))
+        first = _agglomerate(
+            table.sums, table.sizes.copy(), table.labels, problem.limits.floor, balance, between, merges
+        )
+        first = min(max(first, count - high), len(merges))
+        labels = partitions.merged(labels, merges[:first])[0]
+        if first == len(merges):
+            return labels
+        if problem.kind is None:
+            scores = evaluator.scorer.score_levels(labels, merges[first:])
+        else:
+            scores = table.score_levels(table.labels.copy(), merges)[first:]
+        return partitions.merged(labels, merges[first : first + best_level(scores)])[0]
+
+
+@vector_kernel
+def _cover(distances: NDArray[np.float32], draws: Floats, labels: Labels, reach: NDArray[np.float32]) -> int:
+    """Label each point by its nearest seed, and return the number of seeds: fewer only if points repeat."""
+    n = len(labels)
+    seed = int(draws[0] * n)
+    for cell in range(len(draws)):
+        row, total = distances[seed], 0.0
+        for j in range(n):
+            closer, was, label = (cell == 0) | (row[j] < reach[j]), reach[j], labels[j]
+            reach[j], labels[j] = row[j] if closer else was, cell if closer else label
+        for j in range(n):
+            total += np.float64(reach[j]) ** 2
+        if total == 0.0 or cell + 1 == len(draws):
+            return cell + 1
+        left = draws[cell + 1] * total
+        for j in range(n):
+            if reach[j] > 0:
+                seed, left = j, left - np.float64(reach[j]) ** 2
+                if left < 0:
+                    break
+    return 0
+
+
+@kernel
+def _agglomerate(
+    sums: Floats, sizes: Ints, labels: Labels, floor: int, balance: float, between: Floats, merges: Ints
+) -> int:
+    """Fill ``merges`` with pairs of points. Returns how many it took until no cluster was under ``floor``.
+
+    The cost of a merge is the energy distance (Székely and Rizzo, 2005) times Ward's weight of the sizes
+    to the power ``balance``. Clusters under the floor go first.
+    """
+    slots = len(sizes)
+    delegate, partner, cost = np.zeros(slots, np.int64), np.zeros(slots, np.int64), np.zeros(slots)
+    for j in range(len(labels)):
+        delegate[labels[j]] = j
+    for a in range(slots):
+        partner[a], row, into = -1, sums[a], between[a]
+        for j in range(len(labels) if sizes[a] else 0):
+            into[np.uint64(labels[j])] += row[j]
+    undersized = 0
+    for step in range(len(merges)):
+        a = -1
+        for c in range(slots):
+            if sizes[c] == 0:
+                continue
+            if partner[c] < 0:
+                cost[c] = np.inf
+                for d in range(slots):
+                    if sizes[d] and d != c:
+                        p, q = np.float64(sizes[c]), np.float64(sizes[d])
+                        value = (
+                            2 * between[c, d] / (p * q) - between[c, c] / (p * p) - between[d, d] / (q * q)
+                        )
+                        weight = p * q / (p + q)
+                        value *= weight if balance == 1.0 else np.sqrt(weight) if balance else 1.0
+                        if value < cost[c]:
+                            cost[c], partner[c] = value, d
+            small = sizes[c] < floor
+            if a < 0 or (small if small != (sizes[a] < floor) else cost[c] < cost[a]):
+                a = c
+        b = partner[a]
+        if sizes[a] < floor:
+            undersized = step + 1
+        merges[step, 0], merges[step, 1] = delegate[a], delegate[b]
+        sizes[a], sizes[b] = 0, sizes[a] + sizes[b]
+        for c in range(slots):
+            between[b, c] += between[a, c]
+        for c in range(slots):
+            between[c, b] += between[c, a]
+            if c == b or partner[c] == a or partner[c] == b:
+                partner[c] = -1
+    return undersized

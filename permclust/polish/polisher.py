@@ -1,0 +1,112 @@
+"""Applies local search within one run, and writes what it finds back into permutations."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from permclust import partitions
+from permclust.evaluator import Evaluator
+from permclust.objectives.table import KINDS, Table
+from permclust.objectives.table_kernels import GAIN
+from permclust.polish.climbs import FunctionClimb, TableClimb
+from permclust.polish.local_search import LocalSearch
+from permclust.solution import Solution
+from permclust_operators.protocols import Labels
+
+_REMEMBERED_LABELS = 1_000_000
+
+
+class Polisher:
+    """Turns new solutions into scored ones: local optima if there is a `LocalSearch`, else as they are.
+
+    A local optimum gets its permutation only when an operator asks for it, or when it is the best so far.
+    The best is always decoded and scored anew, so a result never rests on the encoder having succeeded.
+    """
+
+    def __init__(self, settings: LocalSearch | None, evaluator: Evaluator) -> None:
+        self._settings, self.evaluator, problem = settings, evaluator, evaluator.problem
+        self._optima: dict[int, Solution] = {}
+        # Once a decoder has failed to express an optimum, only what it decodes to counts.
+        self._encodes_all = hasattr(problem.decoder, "encode")
+        if settings and problem.kind is not None and problem.settings["min_cluster_size"] is None:
+            evaluator.screen = self._is_sound
+
+    @cached_property
+    def table(self) -> Table:
+        """The table that climbs and starts share. It has room for a start's extra cells."""
+        problem = self.evaluator.problem
+        slots = min(problem.n_points, problem.limits.most + min(problem.limits.most // 2, 100) + 8)
+        return Table(
+            problem.distances,
+            problem.space.totals,
+            problem.kind or KINDS["silhouette"],
+            slots,
+            self.evaluator.incremental,
+        )
+
+    @cached_property
+    def _climb(self) -> Callable[..., tuple[Labels, float]]:
+        assert self._settings is not None
+        climb = FunctionClimb if self.evaluator.problem.kind is None else TableClimb
+        return climb(self._settings, self.evaluator, self.table)
+
+    def finish(self, solutions: list[Solution]) -> list[Solution]:
+        """Score ``solutions``, and credit the operators that made the good ones."""
+        to_beat, finished = [solution.score + GAIN for solution in solutions], list(solutions)
+        try:
+            if self._settings is None:
+                self.evaluator.evaluate_all(solutions)
+            else:
+                for place, solution in enumerate(solutions):
+                    finished[place] = self._polish(solution)
+        finally:
+            for solution, found, score in zip(solutions, finished, to_beat, strict=True):
+                if found.score > score and found.sound:
+                    for call in filter(None, solution.origin):
+                        call.pop()()
+                solution.origin = ()
+        return finished
+
+    def _polish(self, solution: Solution) -> Solution:
+        evaluator, problem, budget = self.evaluator, self.evaluator.problem, self.evaluator.budget
+        if solution.labels is None or budget.remaining < 2:
+            evaluator.evaluate_all([solution])
+            if budget.remaining < 2:
+                return solution
+        assert solution.labels is not None
+        labels, _, name = partitions.numbered(
+            problem.limits.repair(solution.labels, problem.space.distance_to)
+        )
+        if found := self._optima.get(name):
+            budget.cached += 1
+        else:
+            budget.computed += 1
+            found = self._climb_from(labels, 0)
+            if found is evaluator.best and budget.remaining >= 2:
+                assert found.labels is not None
+                budget.computed += 1
+                found = self._climb_from(found.labels, found.partition)
+            if len(self._optima) * problem.n_points > _REMEMBERED_LABELS:
+                self._optima.clear()
+            self._optima[name] = self._optima[found.partition] = found
+        if evaluator.best is not None:
+            budget.check()
+        return found
+
+    def _climb_from(self, labels: Labels, salt: int) -> Solution:
+        evaluator, found = self.evaluator, Solution()
+        labels, found.score = self._climb(labels, salt)
+        found.labels, found.n_clusters, found.partition = partitions.numbered(labels)
+        found.sound = evaluator.screen is None or not self.table.has_loose_cluster()
+        if self._encodes_all and not evaluator.would_improve(found):
+            return found
+        promised = found.score
+        evaluator.evaluate_all([found])
+        if evaluator.screen is not None:
+            found.sound = self._is_sound(found.labels)
+        self._encodes_all &= found.score >= promised - 1e-7
+        return found
+
+    def _is_sound(self, labels: Labels) -> bool:
+        self.table.assign(labels)
+        self.table.score()
+        return not self.table.has_loose_cluster()

@@ -1,0 +1,101 @@
+"""One run, from start to result."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from permclust import checks, reporting
+from permclust import progress as bars
+from permclust.algorithms.genetic import GeneticAlgorithm
+from permclust.algorithms.protocol import Algorithm
+from permclust.budget import Stopped
+from permclust.evaluator import Evaluator, Progress
+from permclust.problem import Problem
+from permclust.result import Interrupted, Result
+from permclust.stop import Stop
+
+_RECOMMENDED = GeneticAlgorithm()
+_DEFAULT_STOP = Stop(patience=100, evaluations=20_000)
+
+
+def solve(
+    problem: Problem,
+    algorithm: Algorithm | None = None,
+    stop: Stop | None = None,
+    seed: int | None = None,
+    callback: Callable[[Progress], Any] | None = None,
+    progress: bool = False,
+    *,
+    start: ArrayLike | None = None,
+    start_labels: ArrayLike | None = None,
+) -> Result:
+    """Search for the best clustering.
+
+    Parameters
+    ----------
+    problem
+        What to cluster, and how to score it.
+    algorithm
+        By default ``GeneticAlgorithm()``.
+    stop
+        Replaces the algorithm's ``default_stop`` entirely.
+    seed
+        Fixes the result, unless there is a time limit. With None one is drawn, and recorded in the result.
+    callback
+        Called with a `Progress` after each iteration. Returning True ends the run.
+    progress
+        Whether to show progress on standard error.
+    start, start_labels
+        One or more permutations, or labels for each row, to start from.
+
+    Raises
+    ------
+    Interrupted
+        On Ctrl-C. It is a `KeyboardInterrupt` whose ``result`` is the best so far.
+    """
+    algorithm = _RECOMMENDED if algorithm is None else algorithm
+    stop = getattr(algorithm, "default_stop", _DEFAULT_STOP) if stop is None else stop
+    _check(problem, algorithm, stop, seed, callback)
+    seed = secrets.randbits(48) if seed is None else int(seed)
+    with bars.shown(progress):
+        with bars.bar("Searching") as advance:
+            evaluator = Evaluator(problem, stop, callback, advance)
+            evaluator.starts += [problem.check(permutation) for permutation in _each(start)]
+            evaluator.starts += [problem.encode(labels) for labels in _each(start_labels)]
+            reason = _run(algorithm, evaluator, np.random.default_rng(seed))
+        result = reporting.result(evaluator, checks.name_of(algorithm), seed, reason)
+    if reason == "interrupted":
+        raise Interrupted(result)
+    return result
+
+
+def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -> str:
+    try:
+        algorithm.run(evaluator, rng)
+    except Stopped as stopped:
+        return str(stopped)
+    except KeyboardInterrupt:
+        if evaluator.best is None:
+            raise
+        return "interrupted"
+    return "finished"
+
+
+def _each(given: Any) -> list[Any]:
+    if given is None or not len(given):
+        return []
+    return list(given) if np.ndim(next(iter(given))) else [given]
+
+
+def _check(problem: Any, algorithm: Any, stop: Any, seed: Any, callback: Any) -> None:
+    if not isinstance(problem, Problem):
+        raise TypeError(f"solve takes a Problem, not {type(problem).__name__}: try solve(Problem(X))")
+    checks.plug_in("algorithm", algorithm, "run", "GeneticAlgorithm()")
+    if not isinstance(stop, Stop):
+        raise TypeError(f"stop must be a Stop, such as Stop(evaluations=1000), not {stop!r}")
+    checks.whole("seed", seed, 0, optional=True)
+    if callback is not None:
+        checks.function("callback", callback)
