@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import permclust as pc
+from permclust.classifier import Classifier
+
+X = np.array([[0.0], [1], [2], [10], [11], [12], [100]])
+
+
+@pytest.mark.parametrize(
+    "metric", ["euclidean", "manhattan", "seuclidean", "minimax", lambda u, v: abs(u - v)[0]]
+)
+def test_only_a_copy_of_an_outlier_is_an_outlier(metric):
+    result = pc.solve(pc.Problem(X), seed=0)
+    low, high = result.labels[[0, 3]]
+    labels = Classifier(X, metric, result).classify([[-0.0], [3], [9], [99], [100]])
+    assert labels.tolist() == [low, low, high, high, -1]
+
+
+def test_precomputed_takes_distances_to_the_clustered_points():
+    matrix = cdist(X, X)
+    result = pc.solve(pc.Problem(matrix, metric="precomputed"), seed=0)
+    classifier = Classifier(matrix, "precomputed", result)
+    assert classifier.classify(cdist([[3], [99], [100]], X)).tolist() == [*result.labels[[0, 3]], -1]
+    with pytest.raises(ValueError, match="need 7"):
+        classifier.classify([[1, 2]])
+
+
+def test_cosine_goes_by_direction_and_not_by_position():
+    points = np.array([[100.0, 1], [110, 2], [120, 1], [0.1, 1], [0, 2], [0.1, 3]])
+    result = pc.solve(pc.Problem(points, 2, metric="cosine"), seed=0)
+    classifier = Classifier(points, "cosine", result)
+    assert classifier.classify([[1, 0.1]]).tolist() == [result.labels[0]]
+    with pytest.raises(ValueError, match="NaN for row 0"):
+        classifier.classify([[0, 0]])
