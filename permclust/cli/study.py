@@ -1,0 +1,119 @@
+"""Reads a study file into an experiment."""
+
+import dataclasses
+import inspect
+import sys
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from permclust import Problem, Stop, datasets
+from permclust.cli import plug_ins, scales
+from permclust.cli.console import tell
+from permclust.experiment import Experiment, grid
+from permclust.tables import ReadOptions, read_table
+from permclust.tables.columns import find
+from permclust.tables.grid import written
+
+VERSION = 1
+_READING = [field.name for field in dataclasses.fields(ReadOptions) if field.name != "matrix"]
+_PROBLEM = list(inspect.signature(Problem).parameters)[1:]
+_GENERATORS = ("blobs", "moons", "rings", "spirals")
+
+
+def load_study(path: Path) -> Experiment:
+    """The experiment that ``path`` describes. Its files and modules are looked for beside it."""
+    with _within(str(path)):
+        study = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _check_keys(study, ["version", "repeats", "seed", "stop", "problems", "methods"])
+        if study.get("version", VERSION) != VERSION:
+            raise ValueError(f"this is version {study['version']!r}, and permclust reads version {VERSION}")
+        sys.path.insert(0, str(path.resolve().parent))
+        with _within("[stop]"):
+            _check_keys(study.get("stop", {}), inspect.signature(Stop).parameters)
+            stop = Stop(**study["stop"]) if "stop" in study else None
+        methods, problems, references = {}, {}, {}
+        for name, entry in _entries(study, "methods"):
+            with _within(f"[methods.{name}]"):
+                methods |= _methods(name, entry)
+        for name, entry in _entries(study, "problems"):
+            with _within(f"[problems.{name}]"):
+                problems[name], reference = _problem(entry, path.parent)
+            if reference is not None:
+                references[name] = reference
+        return Experiment(problems, methods, study.get("repeats", 10), stop, study.get("seed", 0), references)
+
+
+def _methods(name: str, entry: dict[str, Any]) -> dict[str, Any]:
+    algorithm, paper = str(entry.pop("algorithm", "default")), entry.pop("paper", False)
+    choices = entry.pop("grid", {})
+
+    def make(**chosen: Any) -> Any:
+        return plug_ins.algorithm(algorithm, entry | chosen, paper)
+
+    if not isinstance(choices, dict) or not all(isinstance(values, list) for values in choices.values()):
+        raise ValueError('grid must give a list for each setting, as in grid.crossover = ["ox", "pmx"]')
+    labelled = {key: {str(value): value for value in values} for key, values in choices.items()}
+    return grid(make, name, **labelled) if choices else {name: make()}
+
+
+def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
+    """The problem, and its true labels if it has any."""
+    own = [*_READING, "reference"] if "file" in entry else ["folder", "generate"]
+    _check_keys(entry, ["file", "dataset", "standardise", *own, *_PROBLEM])
+    if ("file" in entry) == ("dataset" in entry):
+        raise ValueError("give either file or dataset")
+    settings = {key: entry[key] for key in _PROBLEM if key in entry}
+    for key in settings.keys() & {"metric", "objective", "decoder"}:
+        value = plug_ins.resolve(settings[key])
+        settings[key] = value() if isinstance(value, type) else value
+    if "file" in entry:
+        points, reference = _from_file(entry, folder)
+    else:
+        name = entry["dataset"]
+        if name in _GENERATORS:
+            data = getattr(datasets, name)(**entry.get("generate", {}))
+        else:
+            data = datasets.load(name, folder / entry["folder"] if "folder" in entry else None)
+        points, reference = data.X, data.labelings
+    scale = scales.scaler(points, entry.get("standardise", False), settings.get("metric"))
+    return Problem(scale(points), **settings), reference
+
+
+def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | None]:
+    reading = {key: entry[key] for key in _READING if key in entry}
+    options = ReadOptions(**reading, matrix=entry.get("metric") == "precomputed")
+    reference = [entry["reference"]] if "reference" in entry else []
+    table = read_table(
+        folder / entry["file"], dataclasses.replace(options, exclude=[*options.exclude, *reference])
+    )
+    for note in (*table.notes, *(f"Left out {name!r} ({why})." for name, why in table.left_out.items())):
+        tell(f"{entry['file']}: {note}")
+    if not reference:
+        return table.points, None
+    column, numbers = find(reference, table.names)[0], {"-1": -1, "": -1}
+    cells = [written(row.cell(column)) for row in table.rows()]
+    return table.points, [numbers.setdefault(cell, len(numbers)) for cell in cells]
+
+
+def _entries(study: dict[str, Any], section: str) -> list[tuple[str, dict[str, Any]]]:
+    entries = study.get(section)
+    if not isinstance(entries, dict) or not entries or not all(isinstance(e, dict) for e in entries.values()):
+        raise ValueError(f"a study needs one or more tables headed [{section}.NAME]")
+    return list(entries.items())
+
+
+def _check_keys(entry: dict[str, Any], known: Collection[str]) -> None:
+    for key in entry:
+        if key not in known:
+            raise ValueError(f"there is no key {key!r}. The keys are {', '.join(known)}")
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{place}: {error}") from None

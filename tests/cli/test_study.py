@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+import permclust as pc
+from permclust.cli.study import load_study
+
+STUDY = """
+repeats = 2
+[stop]
+evaluations = 40
+[problems.mine]
+file = "../labelled.csv"
+reference = "kind"
+decoder = "LongEdges"
+[methods.ga]
+algorithm = "ga"
+paper = true
+population_size = 6
+mutation_rate = 1.0
+mutation = "my_operators:rotate"
+grid.crossover = ["ox", "pmx"]
+[methods.ward]
+algorithm = "ward"
+"""
+OPERATORS = "import numpy as np\ndef rotate(permutation, problem, rng):\n    return np.roll(permutation, 1)\n"
+
+
+def test_a_study_with_a_custom_operator_runs_and_reports(command):
+    Path("study").mkdir()
+    Path("study/study.toml").write_text(STUDY)
+    Path("study/my_operators.py").write_text(OPERATORS)
+    Path("labelled.csv").write_text("x,kind\n0.5,7\n1,7\n2,7\n10,3\n11,3\n12,3\n")
+    assert command("run study/study.toml --output kept").exit_code == 0
+    results = pc.load_results("kept")
+    assert results.table["method"].unique().tolist() == ["ga(crossover=ox)", "ga(crossover=pmx)", "ward"]
+    assert results.table["ari"].tolist()[-2:] == [1, 1]
+    assert results.result("mine", "ga(crossover=ox)").operators["rotate"].calls > 0
+    assert command("report kept").exit_code == 0
+    assert "ga(crossover=pmx)" in Path("kept/report.html").read_text()
+
+
+def test_the_example_loads(command):
+    experiment = load_study(Path(__file__).parents[2] / "examples" / "study.toml")
+    assert list(experiment.problems) == ["shops", "moons"]
+    assert len(experiment.methods) == 5
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("colour = 1", "[methods.ga]: "),
+        ('mutation = "nowhere:f"', "cannot load 'nowhere:f'"),
+        ('mutation = "two_otp"', "two_otp"),
+        ("[problems.q]\nfile = 'points.csv'\nk = 2", "[problems.q]: there is no key 'k'"),
+        ("[problems.q]\nmetric = 'shape'", "either file or dataset"),
+        ("[stop]\nevals = 5", "no key 'evals'"),
+        ("= 1", "line 5"),
+    ],
+)
+def test_a_mistake_is_named_before_any_run(command, change, message):
+    Path("s.toml").write_text(
+        f'[problems.p]\nfile = "points.csv"\n[methods.ga]\nalgorithm = "ga"\n{change}\n'
+    )
+    done = command("run s.toml")
+    assert done.exit_code == 1
+    assert message in done.stderr
+    assert not Path("runs").exists()
+
+
+def test_a_folder_without_runs_has_no_report(command):
+    done = command("report .")
+    assert (done.exit_code, done.stderr.count("\n")) == (1, 1)
