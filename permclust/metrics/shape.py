@@ -1,0 +1,95 @@
+"""The shape distance: small within a connected, dense region of any form, and large between two."""
+
+import math
+import os
+import threading
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from permclust.metrics.base import Block, Filler, Metric, Rows
+from permclust.metrics.crispness import crispness
+from permclust.metrics.diffusion import slowest_modes
+from permclust.metrics.euclidean import Euclidean, Points
+from permclust.metrics.graphs import graphs
+from permclust.metrics.landmarks import FEW_DIMENSIONS, landmarks
+from permclust.metrics.spanning_tree import spanning_tree
+
+_FEWEST_POINTS = 5  # Fewer distinct points have no shape, and keep their straight distances.
+_MOST_MODES = 128
+_JUDGED_PER_MODE = 12
+_STRAIGHT_SHARE = 0.02
+
+
+class Shape(Metric):
+    """A diffusion distance, on the neighbour graph and at the time that show the plainest clusters.
+
+    Parameters
+    ----------
+    points
+        Finite float64 coordinates, one row a point.
+    """
+
+    def __init__(self, points: Points) -> None:
+        self.n_rows = len(points)
+        lock, pools = _blas(os.getpid())
+        # BLAS rounds differently on several threads. Its limit is process-wide, hence the lock.
+        with lock, pools.limit(limits=1, user_api="blas"):
+            distinct, counts, self._owners = landmarks(points)
+            self._places = Euclidean(_embedding(distinct, counts))
+        self.threaded = self._places.threaded
+
+    def against(self, columns: Rows) -> Filler:
+        owners, slots = np.unique(self._owners[columns], return_inverse=True)
+        if 2 * len(owners) > len(columns):
+            fill = self._places.against(self._owners[columns])
+            return lambda rows, out: fill(self._owners[rows], out)
+        fill = self._places.against(owners)
+
+        def fill_once_for_each_landmark(rows: Rows, out: Block) -> None:
+            block = np.empty((len(rows), len(owners)), dtype=np.float32)
+            fill(self._owners[rows], block)
+            block.take(slots, axis=1, out=out, mode="clip")
+
+        return fill_once_for_each_landmark
+
+    def block_rows(self, n_columns: int) -> int:
+        return self._places.block_rows(n_columns)
+
+    def matrix(self, rows: Rows) -> Block:
+        return self._places.matrix(self._owners[rows])
+
+
+def _embedding(points: Points, counts: Rows) -> Points:
+    """Coordinates for distinct ``points`` in which straight distances are shape distances."""
+    if len(points) < _FEWEST_POINTS:
+        return points
+    n = int(counts.sum())
+    most_clusters = max(10, math.isqrt(n))
+    n_modes = min(most_clusters + 8, _MOST_MODES, len(points))
+    tree = spanning_tree(points)
+    # Even steps through the tree's order give every cluster its share of the sample.
+    size = min(n, _JUDGED_PER_MODE * n_modes)
+    judged = np.repeat(tree.order, counts[tree.order])[(2 * np.arange(size) + 1) * n // (2 * size)]
+    least_size = max(2, round(max(n / 100, min(5, n / 4)) * size / n))
+    candidates = []
+    for graph in graphs(points, counts, tree):
+        modes = slowest_modes(graph, n_modes)
+        sample = modes._replace(vectors=modes.vectors[judged])
+        if times := list(modes.times()):
+            scores = crispness([sample.embedding(time) for time in times], most_clusters, least_size)
+            candidates.append((max(scores), times[np.argmax(scores)], modes))
+    if not candidates:
+        return points
+    _, time, modes = max(candidates, key=lambda candidate: candidate[0])
+    straight = points[:, :FEW_DIMENSIONS]
+    return np.hstack(
+        [modes.embedding(time), _STRAIGHT_SHARE / math.sqrt(straight.var(axis=0).sum()) * straight]
+    )
+
+
+@cache
+def _blas(pid: int) -> tuple[threading.Lock, ThreadpoolController]:
+    # One for each process id, because a forked child may inherit the lock while it is held.
+    return threading.Lock(), ThreadpoolController()
