@@ -1,0 +1,85 @@
+"""The points, coloured by cluster."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from permclust.plotting import style
+from permclust.plotting.path import labels_of, path_of
+from permclust.plotting.projection import plane
+from permclust.problem import Problem
+from permclust.result import Result
+
+Entries = list[tuple[Artist, object]]
+
+
+def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: bool = True) -> Axes:
+    """Draw the points in their clusters' colours, with the permutation's path and its cut edges.
+
+    More than two columns are projected on their first principal components, and a precomputed matrix by
+    classical scaling. One column is drawn against the row number. Outliers are crosses, and one so far away
+    that it would shrink the clusters to a dot is drawn as a triangle on the edge of the plot.
+
+    Parameters
+    ----------
+    problem, result
+        What was solved, and the answer.
+    ax
+        Where to draw.
+    path
+        Whether to draw the path, if the result has a permutation.
+    """
+    labels = labels_of(problem, result)
+    kept, k = labels >= 0, result.n_clusters
+    xy, xlabel, ylabel = plane(problem, kept)
+    ax, colours = style.axes(ax, (6.4, 4.8)), style.colours(k)
+    area = np.clip(350 / np.sqrt(len(xy)), 1, 40)
+    x, y = xy[kept].T
+    ax.scatter(x, y, s=area, c=colours[labels[kept]], linewidths=0, zorder=2, rasterized=len(x) > 5000)
+    entries: Entries = [
+        (Line2D([], [], marker="o", linestyle="", color=colours[cluster]), f"{cluster} ({size:,})")
+        for cluster, size in enumerate(result.sizes if k <= 12 else [])
+    ]
+    if path and result.permutation is not None:
+        points, along = path_of(problem, result)
+        entries += _draw_path(ax, xy[problem.rows[points]], along, colours)
+    entries += _draw_outliers(ax, xy[~kept], xy[kept])
+
+    width, height = np.ptp(xy[kept], axis=0)
+    if ylabel != "row" and width < 8 * height and height < 8 * width:
+        ax.set_aspect("equal", adjustable="datalim")
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    style.title(ax, f"{k} cluster{'s' * (k != 1)}, {result.objective} {result.score:.3f}")
+    style.legend(ax, entries, beside=True)
+    return ax
+
+
+def _draw_path(
+    ax: Axes, xy: NDArray[np.float64], labels: NDArray[np.int64], colours: NDArray[np.float64]
+) -> Entries:
+    edges, cut = np.stack([xy[:-1], xy[1:]], axis=1), labels[:-1] != labels[1:]
+    width = np.clip(18 / np.sqrt(len(xy)), 0.25, 1.3)
+    within = LineCollection(
+        list(edges[~cut]), colors=colours[labels[1:][~cut]], lw=width, alpha=0.55, zorder=1
+    )
+    weight = float(np.clip(6 / max(1, cut.sum()), 0.4, 1))  # Many cuts would hide the points.
+    cuts = LineCollection(list(edges[cut]), colors=style.CUT, lw=1.3 * weight, alpha=weight, linestyles="--")
+    ax.add_collection(within)
+    ax.add_collection(cuts)
+    return [(cuts, "cut edge")] if cut.any() else []
+
+
+def _draw_outliers(ax: Axes, outliers: NDArray[np.float64], others: NDArray[np.float64]) -> Entries:
+    span = np.ptp(others, axis=0)
+    margin = np.where(span > 0, 0.3 * span, np.inf)
+    shown = np.clip(outliers, others.min(axis=0) - margin, others.max(axis=0) + margin)
+    x, y = shown.T
+    moved = (shown != outliers).any(axis=1)
+    return [
+        (ax.scatter(x[rows], y[rows], 30, marker=marker, color=style.INK, zorder=3), f"{name} ({rows.sum()})")
+        for rows, marker, name in ((~moved, "x", "outliers"), (moved, "^", "outliers, off scale"))
+        if rows.any()
+    ]

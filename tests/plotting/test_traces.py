@@ -1,0 +1,67 @@
+import pandas as pd
+import pytest
+
+from permclust import plotting
+
+ODD = "_cost $\\nonsense$"
+RUNS = {
+    ("ga", 0): [(1, 0.1), (10, 0.5), (100, 0.5)],
+    ("ga", 1): [(2, 0.2), (20, 0.7), (50, 0.7)],
+    ("ga", 2): [(1, 0.3), (100, 0.3)],
+    (ODD, 0): [(1, 0.4), (1, 0.4)],
+}
+
+
+@pytest.fixture
+def traces():
+    rows = [(ODD, *run, cost, (cost - 1) / 10, score) for run, steps in RUNS.items() for cost, score in steps]
+    return pd.DataFrame(rows, columns=["problem", "method", "repeat", "evaluations", "seconds", "score"])
+
+
+def curve(ax, index):
+    return dict(ax.lines[index].get_xydata().tolist())
+
+
+def test_convergence_is_the_median_of_step_functions(traces, ax):
+    assert plotting.convergence(traces, ax=ax) is ax
+    assert curve(ax, 0) == {2: 0.2, 10: 0.3, 20: 0.5, 50: 0.5, 100: 0.5}
+    assert curve(ax, 1) == {1: 0.4}
+    band = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert (band.min(), band.max()) == pytest.approx((0.15, 0.6))
+
+
+@pytest.mark.parametrize("targets", [[0.3, 0.6], {ODD: [0.3, 0.6]}])
+def test_ecdf_counts_targets_never_reached(traces, ax, targets):
+    plotting.ecdf(traces, targets, ax=ax)
+    assert curve(ax, 0) == {1: 1 / 6, 10: 2 / 6, 20: 4 / 6, 100: 4 / 6}
+    assert curve(ax, 1) == {1: 0.5}
+
+
+def test_default_targets_are_each_problems_own(traces, ax):
+    plotting.ecdf(traces, ax=ax)
+    plotting.ecdf(pd.concat([traces, traces.assign(problem="other", score=traces.score * 9 - 4)]), ax=ax)
+    assert curve(ax, 0) == curve(ax, 2)
+
+
+@pytest.mark.parametrize("plot", [plotting.convergence, plotting.ecdf])
+def test_odd_names_and_zero_seconds(traces, ax, plot):
+    plot(traces.astype({"method": "category"}), by="seconds", ax=ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["ga", ODD]
+    assert min(curve(ax, 1)) > 0
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda t: plotting.convergence(t, by="time"), "by must be"),
+        (lambda t: plotting.convergence(t.assign(problem=t.method)), "different problems"),
+        (lambda t: plotting.convergence(t.drop(columns="repeat")), "repeat"),
+        (lambda t: plotting.ecdf(t[:0]), "no run"),
+        (lambda t: plotting.ecdf(t.assign(score=float("nan"))), "not finite"),
+        (lambda t: plotting.ecdf(t, {"other": 0.5}), "no entry"),
+        (lambda t: plotting.ecdf(t, []), "one or more"),
+    ],
+)
+def test_refusals(traces, call, message):
+    with pytest.raises(ValueError, match=message):
+        call(traces)
