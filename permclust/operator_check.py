@@ -146,7 +146,8 @@ def _try(
     operator: Callable[..., Any], problem: Problem, arity: int, calls: int, seed: int
 ) -> Iterator[_Call]:
     source, rng = np.random.default_rng(seed).spawn(2)
-    paths = [nearest_neighbour(problem, source) for _ in range(4 * arity)]
+    # Nearest-neighbour paths often end alike, so each is rotated: parents that agree cannot be crossed.
+    paths = [np.roll(nearest_neighbour(problem, source), shift) for shift in range(4 * arity)]
     outputs: tuple[int, ...] = ()
     for call in range(calls):
         parents = [
