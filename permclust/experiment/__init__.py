@@ -1,0 +1,20 @@
+"""Compares methods over problems and repeats, with stored runs, statistics and a report."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from permclust.experiment.experiment import Experiment
+    from permclust.experiment.grids import grid
+    from permclust.experiment.ranking import Ranking
+    from permclust.experiment.results import Results, load_results
+
+__all__ = ["Experiment", "Ranking", "Results", "grid", "load_results"]
+_HOMES = dict(zip(__all__, ["experiment", "ranking", "results", "grids", "results"], strict=True))
+
+
+def __getattr__(name: str) -> Any:
+    # Every worker imports this package, and starts sooner without pandas and SciPy's statistics.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

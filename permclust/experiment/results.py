@@ -1,0 +1,182 @@
+"""What an experiment returns: its runs, and the tables, tests and plots made from them."""
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from permclust import atomic
+from permclust.experiment import export, frames, paired, ranking
+from permclust.experiment.plan import Plan
+from permclust.experiment.record import Failure, Outcome
+from permclust.experiment.store import Store
+from permclust.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+File = str | os.PathLike[str]
+Cost = Literal["evaluations", "seconds"]
+
+
+class Results:
+    """The runs of an experiment. `Experiment.run` and `load_results` make these.
+
+    Attributes
+    ----------
+    seed
+        The experiment's seed.
+    missing
+        How many runs have not been made yet.
+    plan
+        The names and settings of the problems, the methods and the stop.
+    """
+
+    def __init__(self, plan: Plan, outcomes: dict[str, Outcome]) -> None:
+        tasks = plan.tasks()
+        self._runs = [(task, outcomes[task.key]) for task in tasks if task.key in outcomes]
+        self._named = {(task.problem, task.method, task.repeat): outcome for task, outcome in self._runs}
+        self.plan, self.seed, self.missing = plan, plan.seed, len(tasks) - len(self._runs)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row a run, by problem and method as they were given, and then by repeat."""
+        return frames.table(self.plan, self._runs)
+
+    @cached_property
+    def traces(self) -> pd.DataFrame:
+        """One row for each new best score, and one for each run's end."""
+        return frames.traces(self._runs)
+
+    @cached_property
+    def operators(self) -> pd.DataFrame:
+        """Each operator's calls and improvements, summed over the repeats."""
+        return frames.operators(self._runs)
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """One row for each failed run, with its traceback."""
+        return frames.failures(self._runs)
+
+    def result(self, problem: str, method: str, repeat: int = 0) -> Result:
+        """The whole result of one run, with its labels and permutation."""
+        outcome = self._named.get((problem, method, repeat))
+        if not isinstance(outcome, Result):
+            why = f"failed: {outcome.error}" if isinstance(outcome, Failure) else "is not among the runs"
+            raise ValueError(f"repeat {repeat} of {method!r} on {problem!r} {why}")
+        return outcome
+
+    def summary(self) -> pd.DataFrame:
+        """For each problem and method: the spread of the scores, and the means of the other columns."""
+        return frames.summary(self.table)
+
+    def compare(
+        self,
+        value: str = "score",
+        baseline: str | None = None,
+        by: Literal["repeat", "problem"] = "repeat",
+        alpha: float = 0.05,
+    ) -> pd.DataFrame:
+        """Two-sided Wilcoxon signed-rank tests, with Holm's correction over the whole table.
+
+        Parameters
+        ----------
+        value
+            "score", "ari" or "right_k", where higher is better; "evaluations" or "seconds", where lower is.
+        baseline
+            A method to test each of the others against. By default, every pair is tested.
+        by
+            "repeat" tests each problem apart, pairing runs by repeat. "problem" pairs the problems' means.
+        alpha
+            The level of the verdicts.
+
+        Returns
+        -------
+        DataFrame
+            One row a test of ``method`` and ``against``. ``difference`` is the first's mean less the
+            second's. ``rank_biserial`` is above 0, and ``a12`` above 0.5, where the first is better.
+        """
+        return paired.compare(self.table, value, baseline, by, alpha)
+
+    def ranks(self, value: str = "score", alpha: float = 0.05) -> ranking.Ranking:
+        """Friedman ranks of the methods' means on each problem; with one problem, within each repeat.
+
+        A method with no finished run is left out, and then any problem that some method lacks.
+        """
+        return ranking.rank(self.table, value, alpha)
+
+    def to_csv(self, path: File | None = None, table: pd.DataFrame | None = None) -> str:
+        """``table``, by default that of the runs, as CSV. It is also written to ``path``, if given."""
+        return _written(path, export.csv(self.table if table is None else table))
+
+    def to_markdown(self, path: File | None = None, table: pd.DataFrame | None = None) -> str:
+        """``table``, by default the summary, as Markdown. It is also written to ``path``, if given."""
+        return _written(path, export.markdown(self.summary() if table is None else table))
+
+    def to_latex(self, path: File | None = None, table: pd.DataFrame | None = None) -> str:
+        """``table``, by default the summary, as LaTeX. It is also written to ``path``, if given."""
+        return _written(path, export.latex(self.summary() if table is None else table))
+
+    def to_iohanalyzer(self, path: File | None = None) -> str:
+        """The traces as a CSV that IOHanalyzer imports. It is also written to ``path``, if given."""
+        sizes = {name: problem["shape"][0] for name, problem in self.plan.problems.items()}
+        return self.to_csv(path, export.iohanalyzer(self.traces, sizes))
+
+    def plot_convergence(
+        self, problem: str | None = None, by: Cost = "evaluations", ax: "Axes | None" = None
+    ) -> "Axes":
+        """Each method's best score as the budget is spent. Name the problem if there are several."""
+        from permclust import plotting
+
+        names = list(self.plan.problems)
+        if problem not in names and (problem is not None or len(names) > 1):
+            raise ValueError(f"problem must be one of {names}, not {problem!r}")
+        traces = self.traces if problem is None else self.traces[self.traces["problem"] == problem]
+        return plotting.convergence(traces, by=by, ax=ax)
+
+    def plot_ecdf(self, targets: Any = None, by: Cost = "evaluations", ax: "Axes | None" = None) -> "Axes":
+        """The share of target scores that each method has reached as the budget is spent."""
+        from permclust import plotting
+
+        return plotting.ecdf(self.traces, targets=targets, by=by, ax=ax)
+
+    def plot_ranks(self, value: str = "score", alpha: float = 0.05, ax: "Axes | None" = None) -> "Axes":
+        """The critical-difference diagram of `ranks`."""
+        from permclust import plotting
+
+        found = self.ranks(value, alpha)
+        if len(found.ranks) < 2:
+            raise ValueError(str(found))
+        return plotting.critical_difference(found.ranks, found.critical_difference, ax=ax)
+
+    def report(self, path: File = "report.html") -> None:
+        """Write the tables and plots as one HTML file that needs no other."""
+        from permclust.experiment.report import html
+
+        _written(path, html(self))
+
+    def __str__(self) -> str:
+        from permclust.experiment.report import text
+
+        return text(self)
+
+    def __repr__(self) -> str:
+        return f"Results(runs={len(self._runs)}, failed={len(self.failures)}, missing={self.missing})"
+
+
+def load_results(folder: File) -> Results:
+    """The results of the latest call to `Experiment.run` on ``folder``, even one still under way.
+
+    It reads JSON only, and needs neither the data nor the code of the methods.
+    """
+    store = Store(folder)
+    plan = store.read_plan()
+    return Results(plan, store.read(plan.tasks()))
+
+
+def _written(path: File | None, text: str) -> str:
+    if path is not None:
+        with atomic.replacing(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+    return text
