@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from permclust import checks, threads
 from permclust.experiment import inputs, record
 from permclust.experiment.batch import Batch
+from permclust.experiment.fingerprint import Fingerprint
 from permclust.experiment.identity import identity, preserving
 from permclust.experiment.libraries import our_code, versions
 from permclust.experiment.local import run_in_processes
@@ -122,14 +123,14 @@ class Experiment:
     def _plan(self, last_seed: int | None) -> Plan:
         seed = next(seed for seed in (self.seed, last_seed, secrets.randbits(48)) if seed is not None)
         problems = {
-            name: _entry(problem, problem.settings, shape=problem.X.shape)
-            for name, problem in self.problems.items()
+            name: _entry(p.settings, shape=p.X.shape, data=Fingerprint([type(p), p.X]).digest)
+            for name, p in self.problems.items()
         }
         methods = {
-            name: _entry(method, method, algorithm="default" if method is None else checks.name_of(method))
+            name: _entry(method, algorithm="default" if method is None else checks.name_of(method))
             for name, method in self.methods.items()
         }
-        stop = _entry(self.stop, self.stop)
+        stop = _entry(self.stop)
         return Plan(problems, methods, stop, our_code(), int(self.repeats), int(seed), self.references)
 
     def _start(
@@ -152,7 +153,7 @@ class Experiment:
 
     def _run_here(self, plan: Plan, tasks: list[Task]) -> Generator[tuple[Task, bytes], None, None]:
         used: list[tuple[object, str]] = [(self.methods[n], m["identity"]) for n, m in plan.methods.items()]
-        used += [(self.problems[n], p["identity"]) for n, p in plan.problems.items()]
+        used += [(self.problems[n].settings, p["identity"]) for n, p in plan.problems.items()]
         with preserving(used if tasks else []):
             for name, group in itertools.groupby(tasks, lambda task: task.problem):
                 batch = Batch(self.problems[name], self.methods, self.stop, versions()["permclust"])
@@ -170,5 +171,5 @@ class Experiment:
             del self._unsaved[key]
 
 
-def _entry(value: object, settings: object, **facts: object) -> dict[str, Any]:
-    return {"identity": identity(value), **facts, "settings": describe_fields(settings)}
+def _entry(settings: object, **facts: object) -> dict[str, Any]:
+    return {"identity": identity(settings), **facts, "settings": describe_fields(settings)}

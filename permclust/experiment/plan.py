@@ -23,7 +23,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Plan:
-    """Problems, methods and the stop are dicts of settings, each with its ``"identity"``."""
+    """Each problem, method and stop has an "identity"; a problem also has a digest of its "data"."""
 
     problems: dict[str, dict[str, Any]]
     methods: dict[str, dict[str, Any]]
@@ -45,7 +45,8 @@ class Plan:
     def _task(self, problem: str, method: str, repeat: int) -> Task:
         run = [self.seed, problem, method, repeat]
         settings = {"problem": self.problems[problem], "method": self.methods[method], "stop": self.stop}
-        key = _hash([FORMAT, self.code, *run, *(part["identity"] for part in settings.values())])[:32]
+        digests = [(part["identity"], part.get("data")) for part in settings.values()]
+        key = _hash([FORMAT, self.code, *run, digests])[:32]
         # 48 bits make at most 15 digits, which a float64 and a spreadsheet both keep exactly.
         return Task(key, problem, method, repeat, int(_hash(run)[:12], 16), self.seed, settings)
 

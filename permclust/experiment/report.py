@@ -96,8 +96,6 @@ def _figures(results: "Results") -> list[tuple[str, str]]:
     """A caption and a PNG, in base 64, for each plot that has something to show."""
     costs: tuple[Cost, ...] = ("evaluations", "seconds")
     plots: list[tuple[str, Callable[..., Any]]] = []
-    if len(results.ranks().ranks) > 1:
-        plots.append(("Mean ranks: a bar joins methods that cannot be told apart", results.plot_ranks))
     for by in costs if len(results.traces) else ():
         plots.append((f"Targets reached on all problems, by {by}", partial(results.plot_ecdf, by=by)))
     for problem in results.traces["problem"].unique():
@@ -105,6 +103,8 @@ def _figures(results: "Results") -> list[tuple[str, str]]:
             plots.append(
                 (f"Convergence on {problem}, by {by}", partial(results.plot_convergence, problem, by))
             )
+    if len(results.ranks().ranks) > 1:
+        plots.append(("Mean ranks: a bar joins methods that cannot be told apart", results.plot_ranks))
     return [(caption, _png(plot)) for caption, plot in plots]
 
 

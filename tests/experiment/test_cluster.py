@@ -20,7 +20,7 @@ def client():
     local["scheduler_kwargs"] = {
         "dashboard": False,
         "dashboard_address": "127.0.0.1:0",
-        "allowed_failures": 1,
+        "allowed_failures": 0,
     }
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **local) as cluster,
