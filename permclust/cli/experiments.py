@@ -20,10 +20,16 @@ def run(
     from permclust.cli.study import load_study
 
     results = load_study(study).run(folder, workers=workers)
-    print(results)
+    shown = ["problem", "method", "runs", "mean", "max", "n_clusters", "ari"]
+    summary = results.summary().filter(shown).dropna(axis="columns", how="all")
+    print(summary.to_string(index=False, na_rep="", float_format="{:.4g}".format))
     tell(f"The runs are in {folder}. For plots and tests: permclust report {folder}")
     if len(results.failures):
-        raise ValueError(f"{len(results.failures)} of {len(results.table)} runs failed")
+        first = results.failures.iloc[0]
+        raise ValueError(
+            f"{len(results.failures)} of {len(results.table)} runs failed; the report has their tracebacks. "
+            f"The first was {first['method']} on {first['problem']}: {first['error']}"
+        )
 
 
 def report(
@@ -41,5 +47,4 @@ def report(
         raise ValueError(f"cannot write the report to {path}: use a name that ends in .html")
     check_paths([str(path)], [])
     results.report(path)
-    print(results)
-    tell(f"Wrote {path}")
+    print(f"Wrote {path}")

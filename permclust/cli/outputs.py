@@ -63,7 +63,7 @@ def save_plot(path: str, problem: "Problem", result: "Result", names: list[str],
     figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
     ax = plotting.clusters(problem, result, ax=figure.subplots(), path=False)
     if len(names) <= 2 and problem.metric_name != "precomputed":  # More columns are projected.
-        for label, name in zip((ax.set_xlabel, ax.set_ylabel), names, strict=False):
-            label(name + " (standardised)" * standardised, parse_math=False)
+        for axis, name in zip((ax.xaxis, ax.yaxis), names, strict=False):
+            axis.set_label_text(name + " (standardised)" * standardised, parse_math=False)
     with atomic.replacing(path) as file:
         figure.savefig(file, format=plot_format(path))

@@ -27,7 +27,7 @@ def algorithm(name: str, settings: Mapping[str, Any], paper: bool = False) -> An
             raise ValueError('the default search takes no settings; name an algorithm, such as "ga"')
         return None
     maker, *arguments = known or (name,)
-    made = resolve(maker)
+    made = _named(maker)
     if isinstance(made, str):
         raise ValueError(f"there is no algorithm {name!r}: use {', '.join(ALGORITHMS)}, or module:Class")
     if paper and not hasattr(made, "paper"):
@@ -40,24 +40,28 @@ def algorithm(name: str, settings: Mapping[str, Any], paper: bool = False) -> An
 def resolve(value: Any) -> Any:
     """What a setting stands for.
 
-    Text is ``module:function`` or a built-in name, and stays text if it is neither. A table
-    ``{call = "name", ...}`` is that class or function, called with the other keys.
+    Text is ``module:function``, a built-in name or "none", and otherwise stays text. A class is made
+    with its defaults. A table ``{call = "name", ...}`` is that class or function, called with the other keys.
     """
     if isinstance(value, list):
         return [resolve(item) for item in value]
     if isinstance(value, dict):
-        settings = {key: resolve(item) for key, item in value.items()}
-        if not callable(maker := settings.pop("call", None)):
+        if not callable(maker := _named(str(value.get("call")))):
             raise ValueError(f'{value} needs call = "name" or "module:name" of a class or function')
-        return maker(**settings)
+        return maker(**{key: resolve(item) for key, item in value.items() if key != "call"})
     if not isinstance(value, str):
         return value
-    if ":" in value:
+    found = None if value == "none" else _named(value)
+    return found() if isinstance(found, type) else found
+
+
+def _named(name: str) -> Any:
+    if ":" in name:
         try:
-            return pkgutil.resolve_name(value)
+            return pkgutil.resolve_name(name)
         except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-            raise ValueError(f"cannot load {value!r}: {error}") from None
+            raise ValueError(f"cannot load {name!r}: {error}") from None
     for module in map(importlib.import_module, _BUILT_IN):
-        if value in module.__all__:
-            return getattr(module, value)
-    return value
+        if name in module.__all__:
+            return getattr(module, name)
+    return name

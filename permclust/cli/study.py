@@ -34,7 +34,8 @@ def load_study(path: Path) -> Experiment:
         with _within("[stop]"):
             _check_keys(study.get("stop", {}), inspect.signature(Stop).parameters)
             stop = Stop(**study["stop"]) if "stop" in study else None
-        methods, problems, references = {}, {}, {}
+        methods: dict[str, Any] = {}
+        problems, references = {}, {}
         for name, entry in _entries(study, "methods"):
             with _within(f"[methods.{name}]"):
                 methods |= _methods(name, entry)
@@ -67,8 +68,7 @@ def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
         raise ValueError("give either file or dataset")
     settings = {key: entry[key] for key in _PROBLEM if key in entry}
     for key in settings.keys() & {"metric", "objective", "decoder"}:
-        value = plug_ins.resolve(settings[key])
-        settings[key] = value() if isinstance(value, type) else value
+        settings[key] = plug_ins.resolve(settings[key])
     if "file" in entry:
         points, reference = _from_file(entry, folder)
     else:

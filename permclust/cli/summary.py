@@ -58,9 +58,7 @@ class Findings:
             ("search", f"{result.algorithm}, {result.evaluations:,} evaluations, seed {result.seed}"),
         ]
         if self.classified:
-            new, labels = self.classified
-            some = [f"line {row.line} in cluster {k}" for row, k in zip(new.rows(), labels, strict=True)]
-            rows.append(("new", listed(some, 20)))
+            rows.append(("new", _assignments(*self.classified)))
         return rows + [("wrote", text) for text in self.written] + [("note", note) for note in self.notes]
 
     def _outliers(self) -> str:
@@ -95,3 +93,10 @@ class Findings:
             "labels": result.labels.tolist(),
             "new_labels": self.classified[1].tolist() if self.classified else None,
         }
+
+
+def _assignments(new: Table, labels: NDArray[np.int64]) -> str:
+    if len(labels) <= 10:
+        return listed([f"line {row.line} in cluster {k}" for row, k in zip(new.rows(), labels, strict=True)])
+    counts = [f"{n} in cluster {k}" for k, n in zip(*np.unique(labels, return_counts=True), strict=True)]
+    return f"{listed(counts)}. --classify-output or --json gives each label"

@@ -17,6 +17,8 @@ decoder = "LongEdges"
 algorithm = "ga"
 paper = true
 population_size = 6
+selection = { call = "Tournament", size = 2 }
+local_search = "none"
 mutation_rate = 1.0
 mutation = "my_operators:rotate"
 grid.crossover = ["ox", "pmx"]
@@ -71,3 +73,13 @@ def test_a_mistake_is_named_before_any_run(command, change, message):
 def test_a_folder_without_runs_has_no_report(command):
     done = command("report .")
     assert (done.exit_code, done.stderr.count("\n")) == (1, 1)
+
+
+def test_a_failed_run_is_named(command):
+    Path("broken.py").write_text("def start(problem, rng):\n    return None\n")
+    method = 'algorithm = "Construction"\nconstruction = "broken:start"'
+    Path("s.toml").write_text(f'repeats = 1\n[problems.p]\nfile = "points.csv"\n[methods.m]\n{method}\n')
+    done = command("run s.toml")
+    assert done.exit_code == 1
+    assert "1 of 1 runs failed" in done.stderr
+    assert "m on p" in done.stderr
