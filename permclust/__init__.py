@@ -1,8 +1,6 @@
 """Clustering by permutation search: the number of clusters comes out of the search."""
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -29,7 +27,7 @@ _HOMES = {
     "problem": ["Problem"],
     "result": ["Interrupted", "Result"],
     "selection": ["Roulette", "Tournament"],
-    "solve": ["solve"],
+    "solver": ["solve"],
     "stop": ["Stop"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
@@ -58,25 +56,18 @@ if TYPE_CHECKING:
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result
     from permclust.selection import Roulette, Tournament
-    from permclust.solve import solve
+    from permclust.solver import solve
     from permclust.stop import Stop
 
 
-class _Package(ModuleType):
-    def __getattr__(self, name: str) -> Any:
-        if name in _MODULES:
-            return import_module(f"permclust.{name}")
-        if name not in _HOME_OF:
-            raise AttributeError(f"module 'permclust' has no attribute {name!r}")
-        value = vars(self)[name] = getattr(import_module(f"permclust.{_HOME_OF[name]}"), name)
-        return value
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Importing the module permclust.solve would otherwise hide the function of that name.
-        super().__setattr__(name, value.solve if name == "solve" and isinstance(value, ModuleType) else value)
-
-    def __dir__(self) -> list[str]:
-        return [*__all__, *_MODULES]
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"permclust.{name}")
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'permclust' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"permclust.{_HOME_OF[name]}"), name)
+    return value
 
 
-sys.modules[__name__].__class__ = _Package
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES]

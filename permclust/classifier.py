@@ -80,9 +80,9 @@ class Classifier:
 def _distances_to(known: NDArray[np.float64], metric: Any) -> Callable[[NDArray[Any]], NDArray[Any]]:
     from scipy.spatial.distance import cdist
 
-    from permclust.metrics.pairwise import _ALIASES, _options
+    from permclust.metrics.pairwise import ALIASES, options_for
 
-    name, options = metric if callable(metric) else _ALIASES.get(metric, metric), _options(known, metric)
+    name, options = metric if callable(metric) else ALIASES.get(metric, metric), options_for(known, metric)
     return lambda new: cdist(new, known, name, **options)
 
 

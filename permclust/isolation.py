@@ -14,30 +14,32 @@ from permclust_operators.jit import kernel, vector_kernel
 Ints = NDArray[np.int64]
 Matrix = NDArray[np.float32]
 
-_MOST_OUTLIERS = 0.25  # As a share of the points. Beyond it they are not "the few".
+_THE_FEW = 0.25  # The largest share of the points that can count as exceptions.
+_ISLAND = 0.05  # The largest share of the points that counts as a small group.
 
 
 @dataclass(frozen=True)
 class Isolation:
-    """The points to set aside, and the size of the smallest isolated group among the others."""
+    """The points to set aside; the size of the smallest isolated group; and the small, plainly isolated groups."""
 
     outliers: Ints
     smallest_group: int | None
+    islands: list[Ints]
 
 
 def survey(distances: Matrix, min_cluster_size: int | None) -> Isolation:
     """Look for isolated groups. A group that ``min_cluster_size`` allows as a cluster is never an outlier."""
     n = len(distances)
-    few = 3 if n < 25 else 5
+    few = min(3 if n < 25 else 5, min_cluster_size or n)
     if n < 4:
-        return Isolation(np.empty(0, dtype=np.int64), None)
+        return Isolation(np.empty(0, dtype=np.int64), None, [])
     order, edges = _prim(distances)
     some = np.arange(0, n, 1 + n // 64)
     centre = some[distances[some].sum(axis=1).argmin()]
     radius = float(np.partition(distances[centre], 3 * (n - 1) // 4)[3 * (n - 1) // 4])  # Of the bulk.
-    groups = _isolated_groups(distances, order, edges, radius, few)
-    outliers = _outliers(distances, order, edges, radius, min(few, min_cluster_size or few), groups)
-    return Isolation(outliers, min(map(len, groups), default=None))
+    groups, clear = _isolated_groups(distances, order, edges, radius, few)
+    outliers = _outliers(distances, order, edges, radius, few, groups)
+    return Isolation(outliers, min(map(len, groups), default=None), _islands(clear, n))
 
 
 def count_distinct(distances: Matrix, enough: int) -> int:
@@ -47,15 +49,28 @@ def count_distinct(distances: Matrix, enough: int) -> int:
 
 def _isolated_groups(
     distances: Matrix, order: Ints, edges: NDArray[np.float32], radius: float, few: int
-) -> list[Ints]:
-    """Groups of at least ``few`` points, whose gap stands out both from within and from outside."""
+) -> tuple[list[Ints], list[Ints]]:
+    """Groups of at least ``few`` points whose gap stands out, and those of them that are beyond all doubt."""
     runs = np.empty((len(order), 2), dtype=np.int64)
-    groups = []
+    groups, clear = [], []
     for start, stop in runs[: _standing_out(edges, few, 0.01 * radius, runs)].tolist():
         group, gap = order[start:stop], min(edges[start], edges[stop])
-        if gap > radius / 2 or gap > 2.5 * _gap_and_spacing(distances, group, group, distinct=True)[1]:
+        spacing = _gap_and_spacing(distances, group, group, distinct=True)[1]
+        if gap > radius / 2 or gap > 2 * spacing:
             groups.append(group)
-    return groups
+        if gap > 4 * spacing and gap > 2 * edges[start + 1 : stop].max():
+            clear.append(group)
+    return groups, clear
+
+
+def _islands(groups: list[Ints], n: int) -> list[Ints]:
+    """The small groups that lie in no other small group, if they are the exception and not the rule."""
+    islands, taken = [], np.zeros(n, dtype=bool)
+    for group in sorted(groups, key=len, reverse=True):
+        if len(group) <= _ISLAND * n and not taken[group[0]]:
+            taken[group] = True
+            islands.append(group)
+    return islands if taken.mean() <= _THE_FEW else []
 
 
 def _outliers(
@@ -64,7 +79,7 @@ def _outliers(
     n = len(order)
     bounds = np.flatnonzero(edges > radius)
     apart = [order[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False) if stop - start < few]
-    if not apart or sum(map(len, apart)) > _MOST_OUTLIERS * n:
+    if not apart or sum(map(len, apart)) > _THE_FEW * n:
         return np.empty(0, dtype=np.int64)
     every, sheltered = np.concatenate(apart), np.zeros(n, dtype=bool)
     for group in groups:
@@ -73,10 +88,10 @@ def _outliers(
     for group in apart:
         # A tail thins out gradually, so its gaps are like the spacing of the points before them.
         gap, spacing = _gap_and_spacing(distances, group, group)
-        plain = gap > 3 * spacing
+        plain = gap > (4 if gap > 4 * radius else 8) * spacing
         if not plain and not sheltered[group[0]]:  # Its nearest neighbour may be another outlier.
             gap, spacing = _gap_and_spacing(distances, group, every)
-            plain = gap > 20 * spacing
+            plain = gap > 30 * spacing
         found[group] = plain
     return np.flatnonzero(found)
 
@@ -92,7 +107,7 @@ def _gap_and_spacing(
     reach = distances[group[:: 1 + len(group) // 256]].min(axis=0)
     reach[ignored] = np.inf
     nearest = int(reach.argmin())
-    row, rank = distances[nearest].copy(), min(10, max(1, len(reach) // 3))
+    row, rank = distances[nearest].copy(), min(10, len(reach) - 1 - len(ignored))
     spacing = float(np.partition(row, rank)[rank])
     if spacing == 0:
         if not distinct:

@@ -110,6 +110,15 @@ class Problem:
         if self.sampled:
             floor = max(limits.floor * self.n_points // n, min(limits.floor, 5))
             self.limits = Limits(limits.fewest, min(limits.most, self.n_points // floor), floor)
+        #: Groups that local search keeps as clusters of their own, though the silhouette might absorb them.
+        self.islands = [points for points in self.space.islands if len(points) >= self.limits.floor]
+        if (
+            wishes.n_clusters
+            or wishes.min_cluster_size
+            or self.kind is None
+            or len(self.islands) + 2 > self.limits.most
+        ):
+            self.islands = []
         self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
         if hasattr(self.decoder, "check"):
             self.decoder.check(self)

@@ -70,7 +70,7 @@ def _notes(problem: Problem, sizes: NDArray[np.int64], sound: bool) -> tuple[str
         )
     elif sizes.min() == floor and settings["min_cluster_size"] is None and len(sizes) > 1:
         notes.append(f"The smallest cluster is at the default limit of {floor} points; see min_cluster_size.")
-    if not sound and sizes.min() >= floor:
+    if not sound and sizes.min() >= floor and not problem.islands:
         notes.append("The points of a small cluster do not belong together; fewer clusters may fit better.")
     if problem.sampled:
         notes.append(

@@ -10,7 +10,7 @@ from permclust import isolation, memory, metrics, sampling
 from permclust.limits import Wishes
 from permclust.metrics.base import Block, Rows
 from permclust.objectives.table import row_totals
-from permclust_operators.constructions import _visit
+from permclust_operators.constructions import nearest_path
 
 _NEIGHBOURS = 10
 _REBUILT = ("distances", "totals", "neighbours", "path")
@@ -27,6 +27,8 @@ class Space:
         Distances among the kept rows, numbered from 0.
     sample
         The positions in ``kept`` of the points in the search: all of them, unless the matrix would not fit.
+    islands
+        The points in the search of each small group that is plainly isolated.
     """
 
     def __init__(
@@ -35,16 +37,19 @@ class Space:
         self.data, self.kept = data, np.arange(len(data))
         self.outliers: Rows = self.kept[:0]
         self.smallest_group: int | None = None
+        islands = []
         # Whether a point is far off is judged by straight lines, which these metrics would stretch or shrink.
         plain = "euclidean" if metric in metrics.ALONG_THE_DATA else metric
         if wishes.min_cluster_size != 1:
             self._measure(plain, wishes, memory_limit)
             found = isolation.survey(self.distances, wishes.min_cluster_size)
             self.outliers, self.smallest_group = self.sample[found.outliers], found.smallest_group
+            islands = [self.sample[island] for island in found.islands]
             self.kept = np.delete(self.kept, self.outliers)
         if wishes.min_cluster_size == 1 or len(self.outliers) or plain != metric:
             self._measure(metric, wishes, memory_limit)
         self.rows = self.kept[self.sample]
+        self.islands = [points for rows in islands if len(points := np.flatnonzero(np.isin(self.rows, rows)))]
         if metric == "precomputed" and len(self.rows) == len(data):  # Let go of the caller's matrix.
             self.data = self.distances
             self.metric = metrics.build(self.data, metric, self.kept)
@@ -84,17 +89,7 @@ class Space:
     @cached_property
     def path(self) -> Rows:
         """A short path through the points, which gives their order within a cluster when labels are encoded."""
-        n = len(self.sample)
-        path = np.zeros(n, dtype=np.int64)
-        _visit(
-            self.distances.view(np.int32),
-            _frozen(np.empty((n, 0), np.int64)),
-            path,
-            np.zeros(n, np.int32),
-            1,
-            n,
-        )
-        return path
+        return nearest_path(self.distances, 0)
 
     def distance_to(self, points: Rows) -> NDArray[np.float32]:
         """Every point's mean distance to ``points``, or to an even 32 of them."""

@@ -7,6 +7,7 @@ from permclust_operators.jit import kernel
 from permclust_operators.labels import on_labels
 from permclust_operators.protocols import Labels, ProblemView
 
+_FEW = 5
 _DELEGATES = 8  # The points by which a cluster's mean distance is estimated.
 
 
@@ -43,12 +44,41 @@ def dissolve_cluster(labels: Labels, problem: ProblemView, rng: np.random.Genera
 
 @on_labels
 def shift_border(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
-    """A cluster takes over a point just beyond its border, and that point's nearest neighbours."""
+    """A cluster takes over a point just beyond its border, and that point's nearest neighbours.
+
+    A cluster of a few points is all border, so one of them may instead trade places with another point.
+    """
+    sizes = np.bincount(labels)
+    if len(sizes) > 1 and sizes.min() <= _FEW and rng.random() < 0.75:
+        return _trade(labels, _draw(1.0 * (sizes <= _FEW), rng.random()), problem, rng)
     inside = int(rng.random() * len(labels))
     beyond = np.where(labels == labels[inside], np.inf, problem.distances[inside]).argmin()
     child = labels.copy()
-    child[_around(int(beyond), 2, len(labels) / (labels.max() + 1), problem, rng)] = labels[inside]
+    child[_around(int(beyond), 2, len(labels) / len(sizes), problem, rng)] = labels[inside]
     return child
+
+
+def _trade(labels: Labels, cluster: int, problem: ProblemView, rng: np.random.Generator) -> Labels:
+    members, child = np.flatnonzero(labels == cluster), labels.copy()
+    leaving = members[int(rng.random() * len(members))]
+    if rng.random() < 0.6:
+        weights = 1.0 * _around(leaving, 2 * _FEW, 8 * _FEW, problem, rng)
+    else:
+        weights = _remote(members[members != leaving] if len(members) > 1 else members, problem)
+    weights[members] = 0
+    child[leaving], child[_draw(weights, rng.random())] = -1, cluster
+    k = labels.max() + 1
+    held = np.flatnonzero(child == cluster)
+    child[held] = -1  # So that the leaving point cannot come straight back.
+    _adopt(problem.distances, child, k)
+    child[held] = cluster
+    return np.maximum(child, 0)
+
+
+def _remote(points: NDArray[np.int64], problem: ProblemView) -> NDArray[np.float64]:
+    """Weights that strongly favour whatever is far from ``points``."""
+    row = problem.distances[points].sum(axis=0, dtype=np.float64)
+    return (row / (row.max() or 1)) ** 16
 
 
 def _inherit(
@@ -75,6 +105,9 @@ def _dissolve(labels: Labels, problem: ProblemView, rng: np.random.Generator) ->
     doomed = _draw(sizes ** (-2.0 if rng.random() < 0.5 else 0.0), rng.random())
     child = np.where(labels == doomed, -1, labels - (labels > doomed))
     _adopt(problem.distances, child, len(sizes) - 1)
+    if rng.random() < 0.5:  # Keep it whole: a merge.
+        members = np.flatnonzero(labels == doomed)
+        child[members] = child[members[int(rng.random() * len(members))]]
     return child
 
 
@@ -83,8 +116,7 @@ def _found(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> La
     seed = _misfit(labels, problem, rng)
     if floor <= 2 and rng.random() < 0.25:
         # Two points far from each other are nobody's nearest cluster, which the raw silhouette can reward.
-        row = problem.distances[seed].astype(np.float64)
-        child[[seed, _draw((row / (row.max() or 1)) ** 16, rng.random())]] = new
+        child[[seed, _draw(_remote(np.array([seed]), problem), rng.random())]] = new
     else:
         child[_around(seed, floor, len(labels) / (new + 1), problem, rng)] = new
     return child

@@ -15,12 +15,16 @@ def random_permutation(problem: ProblemView, rng: np.random.Generator) -> Permut
 
 def nearest_neighbour(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """From a random point, go on to the nearest point that has not been visited."""
-    bits, n = distances_of(problem).view(np.int32), problem.n_points
-    path, closed = np.full(n, int(rng.random() * n)), np.zeros(n, np.int32)
-    step = steps_per_call(n)
+    return problem.complete(nearest_path(distances_of(problem), int(rng.random() * problem.n_points)))
+
+
+def nearest_path(distances: NDArray[np.float32], first: int) -> Permutation:
+    """The path of `nearest_neighbour` from the point ``first``."""
+    n = len(distances)
+    path, closed, step = np.full(n, first), np.zeros(n, np.int32), steps_per_call(n)
     for start in range(1, n, step):
-        _visit(bits, problem.neighbours, path, closed, start, min(start + step, n))
-    return problem.complete(path)
+        _visit(distances.view(np.int32), path, closed, start, min(start + step, n))
+    return path
 
 
 def greedy_edge(problem: ProblemView, rng: np.random.Generator) -> Permutation:
@@ -49,22 +53,11 @@ def _nearest(bits: NDArray[np.int32], point: int, closed: NDArray[np.int32]) -> 
 
 @kernel
 def _visit(
-    bits: NDArray[np.int32],
-    neighbours: NDArray[np.int64],
-    path: Permutation,
-    closed: NDArray[np.int32],
-    start: int,
-    stop: int,
+    bits: NDArray[np.int32], path: Permutation, closed: NDArray[np.int32], start: int, stop: int
 ) -> None:
     for i in range(start, stop):
-        point = path[i - 1]
-        closed[point] = FAR
-        for rank in range(neighbours.shape[1]):
-            if not closed[neighbours[point, rank]]:
-                path[i] = neighbours[point, rank]
-                break
-        else:
-            path[i] = _nearest(bits, point, closed) & INDEX
+        closed[path[i - 1]] = FAR
+        path[i] = _nearest(bits, path[i - 1], closed) & INDEX
 
 
 @kernel

@@ -1,11 +1,31 @@
 """The one way that kernels are compiled."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _CompileNotice(event.Listener):
+    """Says once, on a terminal, why the first run pauses."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("permclust"):
+            self.said = True
+            if sys.stderr is not None and sys.stderr.isatty():
+                print("permclust: compiling for this machine; later runs skip this step.", file=sys.stderr)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def _compile(function: F, **options: Any) -> F:

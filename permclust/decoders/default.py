@@ -14,9 +14,10 @@ def default_decoder(problem: Any) -> Decoder:
     """`LongEdges` where the steps inside a cluster can be shorter than those between clusters.
 
     In many dimensions even a nearest neighbour is far, and distances along the data are full of ties. Long
-    edges then cannot mark every good partition, so `Separators` does.
+    edges then cannot mark every good partition, so `Separators` does. It also serves where small
+    isolated groups must stay apart, since `LongEdges` lets the score alone choose k.
     """
-    if problem.metric_name in ALONG_THE_DATA:
+    if problem.metric_name in ALONG_THE_DATA or problem.islands:
         return Separators()
     if problem.n_points < 25 or (problem.points is not None and problem.points.shape[1] <= 3):
         return LongEdges()

@@ -13,7 +13,7 @@ from permclust.experiment.compiling import without_compiling
 from permclust.experiment.libraries import versions
 from permclust.experiment.plan import Task
 from permclust.problem import Problem
-from permclust.solve import solve
+from permclust.solver import solve
 from permclust.stop import Stop
 
 _opening = threading.Lock()

@@ -10,7 +10,7 @@ from permclust import checks
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.scale import exponent_for
 
-_ALIASES = {"manhattan": "cityblock", "l1": "cityblock"}
+ALIASES = {"manhattan": "cityblock", "l1": "cityblock"}
 
 
 class Pairwise(Metric):
@@ -18,10 +18,10 @@ class Pairwise(Metric):
 
     def __init__(self, points: NDArray[np.float64], metric: Any, names: Rows) -> None:
         self.n_rows, self._points, self._names = len(points), points, names
-        self._metric = metric if callable(metric) else _ALIASES.get(metric, metric)
+        self._metric = metric if callable(metric) else ALIASES.get(metric, metric)
         self._name = checks.name_of(metric) if callable(metric) else repr(metric)
         self.threaded = not callable(metric)
-        self._options = _options(points, metric)
+        self._options = options_for(points, metric)
         first, everything = np.arange(min(len(points), 4)), np.arange(len(points))
         try:
             probe = self._distances(first, everything)
@@ -67,7 +67,7 @@ class Pairwise(Metric):
         return np.maximum(block, 0, out=block)
 
 
-def _options(points: NDArray[np.float64], metric: Any) -> dict[str, Any]:
+def options_for(points: NDArray[np.float64], metric: Any) -> dict[str, Any]:
     """The statistics that SciPy would otherwise take from each block anew."""
     if metric == "seuclidean":
         variance = points.var(axis=0, ddof=min(1, len(points) - 1))

@@ -12,7 +12,7 @@ from permclust.plotting import style
 from permclust.plotting.path import labels_of
 from permclust.problem import Problem
 from permclust.result import Result
-from permclust.solve import solve
+from permclust.solver import solve
 from permclust.stop import Stop
 
 

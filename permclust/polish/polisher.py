@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from permclust import partitions
+from permclust import checks, partitions
 from permclust.evaluator import Evaluator
 from permclust.objectives.table import KINDS, Table
 from permclust.objectives.table_kernels import GAIN
@@ -95,8 +95,11 @@ class Polisher:
     def _climb_from(self, labels: Labels, salt: int) -> Solution:
         evaluator, found = self.evaluator, Solution()
         labels, found.score = self._climb(labels, salt)
+        if islands := evaluator.problem.islands:
+            labels = self._with_islands(labels, islands)
+            found.score = self.table.score_levels(labels, None)[0]
         found.labels, found.n_clusters, found.partition = partitions.numbered(labels)
-        found.sound = evaluator.screen is None or not self.table.has_loose_cluster()
+        found.sound = evaluator.screen is None or self._table_is_sound()
         if self._encodes_all and not evaluator.would_improve(found):
             return found
         promised = found.score
@@ -109,4 +112,17 @@ class Polisher:
     def _is_sound(self, labels: Labels) -> bool:
         self.table.assign(labels)
         self.table.score()
-        return not self.table.has_loose_cluster()
+        return self._table_is_sound()
+
+    def _table_is_sound(self) -> bool:
+        labels, sizes = self.table.labels, self.table.sizes
+        absorbed = any(
+            sizes[labels[island[0]]] > 2 * len(island) for island in self.evaluator.problem.islands
+        )
+        return not absorbed and not self.table.has_loose_cluster()
+
+    def _with_islands(self, labels: Labels, islands: list[Labels]) -> Labels:
+        problem, labels = self.evaluator.problem, labels.copy()
+        for number, island in enumerate(islands):
+            labels[island] = len(labels) + number
+        return problem.limits.repair(checks.labels(labels, len(labels), "labels"), problem.space.distance_to)

@@ -1,0 +1,28 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import permclust as pc
+
+X = [[0, 0], [0, 2], [2, 1], [10, 0], [10, 2], [12, 1], [900, 900]]
+
+
+def test_a_result_describes_its_clusters():
+    result = pickle.loads(pickle.dumps(pc.solve(pc.Problem(X), seed=0)))
+    assert [members.tolist() for members in result.members] == [[0, 1, 2], [3, 4, 5]]
+    assert result.centroids == pytest.approx(np.array([[2 / 3, 1], [32 / 3, 1]]))
+    assert str(result).splitlines()[:4] == [
+        "clusters  2",
+        f"score     {result.score:.4f} (good), silhouette in the euclidean metric",
+        "sizes     3, 3",
+        "outliers  1, rows 6",
+    ]
+
+
+def test_new_points_go_to_the_nearest_centroid():
+    result = pc.solve(pc.Problem(X), seed=0)
+    assert result.classify([9, 9]) == 1
+    assert result.classify([[1, 5], [6, 0]]).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="2 columns"):
+        result.classify([1, 2, 3])
