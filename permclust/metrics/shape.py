@@ -19,7 +19,7 @@ from permclust.metrics.spanning_tree import spanning_tree
 _FEWEST_POINTS = 5  # Fewer distinct points have no shape, and keep their straight distances.
 _MOST_MODES = 128
 _JUDGED_PER_MODE = 12
-_STRAIGHT_SHARE = 0.02
+_STRAIGHT_SHARE = 0.002  # A trace of straight distance breaks ties, and keeps distinct points apart.
 
 
 class Shape(Metric):
@@ -37,7 +37,7 @@ class Shape(Metric):
         # BLAS rounds differently on several threads. Its limit is process-wide, hence the lock.
         with lock, pools.limit(limits=1, user_api="blas"):
             distinct, counts, self._owners = landmarks(points)
-            self._places = Euclidean(_embedding(distinct, counts))
+            self._places = Euclidean(_embedding(distinct, counts, max(10, math.isqrt(len(points)))))
         self.threaded = self._places.threaded
 
     def against(self, columns: Rows) -> Filler:
@@ -61,18 +61,18 @@ class Shape(Metric):
         return self._places.matrix(self._owners[rows])
 
 
-def _embedding(points: Points, counts: Rows) -> Points:
+def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
     """Coordinates for distinct ``points`` in which straight distances are shape distances."""
     if len(points) < _FEWEST_POINTS:
         return points
     n = int(counts.sum())
-    most_clusters = max(10, math.isqrt(n))
     n_modes = min(most_clusters + 8, _MOST_MODES, len(points))
     tree = spanning_tree(points)
     # Even steps through the tree's order give every cluster its share of the sample.
     size = min(n, _JUDGED_PER_MODE * n_modes)
     judged = np.repeat(tree.order, counts[tree.order])[(2 * np.arange(size) + 1) * n // (2 * size)]
-    least_size = max(2, round(max(n / 100, min(5, n / 4)) * size / n))
+    least_rows = max(n / max(100, 2 * most_clusters), min(5, n / 4))  # About a problem's default floor.
+    least_size = max(2, round(least_rows * size / n))
     candidates = []
     for graph in graphs(points, counts, tree):
         modes = slowest_modes(graph, n_modes)
@@ -80,7 +80,7 @@ def _embedding(points: Points, counts: Rows) -> Points:
         if times := list(modes.times()):
             scores = crispness([sample.embedding(time) for time in times], most_clusters, least_size)
             candidates.append((max(scores), times[np.argmax(scores)], modes))
-    if not candidates:
+    if not candidates:  # Every mode fades at the same rate, as when all points are equally far apart.
         return points
     _, time, modes = max(candidates, key=lambda candidate: candidate[0])
     straight = points[:, :FEW_DIMENSIONS]
