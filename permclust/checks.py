@@ -19,14 +19,14 @@ def whole(name: str, value: object, least: int, *, optional: bool = False) -> No
 
 
 def number(
-    name: str, value: object, low: float = -math.inf, high: float = math.inf, *, optional: bool = False
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, optional: bool = False
 ) -> None:
     """Refuse ``value`` unless it is a finite number from ``low`` to ``high``."""
     if value is None and optional:
         return
-    if isinstance(value, Real) and not isinstance(value, bool):
-        if math.isfinite(value) and low <= float(value) <= high:
-            return
+    real = isinstance(value, Real) and not isinstance(value, bool)
+    if real and math.isfinite(value) and low <= value <= high:
+        return
     bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}" * (low > -math.inf)
     raise ValueError(f"{name} must be a finite number{bounds}, not {value!r}")
 

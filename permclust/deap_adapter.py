@@ -38,7 +38,7 @@ class Individual(list[int]):
 
 
 class from_deap:
-    """Adapt a crossover, mutation or selection written for DEAP, such as ``from_deap(tools.selTournament, tournsize=3)``.
+    """Adapt a DEAP crossover, mutation or selection: ``from_deap(tools.selTournament, tournsize=3)``.
 
     DEAP draws from the global generators. They are seeded from the run's generator for each call, and put
     back afterwards. A selection sees fitnesses shifted above zero, as DEAP's roulette needs.

@@ -123,7 +123,7 @@ class Evaluator:
                 raise Stopped("seconds")
 
     def evaluate_labels(self, labels: Labels, on_best: Callable[[], None] | None = None) -> float:
-        """Score a partition that has no permutation, for one evaluation. ``on_best`` runs if it is the best."""
+        """Score labels that have no permutation, for one evaluation. ``on_best`` runs if they are best."""
         if self.best is not None:
             self.budget.check()
         solution = Solution()

@@ -20,7 +20,7 @@ _ISLAND = 0.05  # The largest share of the points that counts as a small group.
 
 @dataclass(frozen=True)
 class Isolation:
-    """The points to set aside; the size of the smallest isolated group; and the small, plainly isolated groups."""
+    """The points to set aside, the smallest isolated group's size, and the small groups beyond doubt."""
 
     outliers: Ints
     smallest_group: int | None

@@ -77,29 +77,23 @@ class Wishes:
         return int(min(n, self.n_clusters or self.max_clusters or default))
 
     def resolve(self, n: int, distinct: int, isolated: int | None, set_aside: int = 0) -> Limits:
-        """The limits for ``n`` points, ``distinct`` of them different, whose smallest isolated group is given."""
+        """The limits for ``n`` points, of which ``distinct`` differ. ``isolated`` is a size to allow for."""
         name = "n_clusters" if self.n_clusters else "min_clusters"
         needed, most = int(self.n_clusters or self.min_clusters or 1), self.most(n)
         floor = int(self.min_cluster_size or self._default_floor(n, most, isolated))
-        aside = f" once {set_aside} far-off points are set aside (min_cluster_size=1 keeps them)" * (
-            set_aside > 0
-        )
+        hint = f" once {set_aside} far-off points are set aside" if set_aside else ""
+        if set_aside or (not self.min_cluster_size and needed <= distinct):
+            hint += "; min_cluster_size=1 keeps every point, and lets it stand alone"
         if needed > n:
-            raise ValueError(f"{name}={needed} is more than the {n} points{aside}")
+            raise ValueError(f"{name}={needed} is more than the {n} points{hint}")
         if needed > distinct:
             words = {1: "is only one distinct point", 2: "are only two distinct points"}
-            raise ValueError(
-                f"{name}={needed}, but there {words.get(distinct, f'are only {distinct} distinct points')}{aside}"
-            )
+            count = words.get(distinct, f"are only {distinct} distinct points")
+            raise ValueError(f"{name}={needed}, but there {count}{hint}")
         if self.min_cluster_size and not (self.n_clusters or self.min_clusters) and floor > 1:
-            name, needed = "the least number of clusters", min(2, most)
+            needed = min(2, most)
         if needed * floor > n:
-            default = (
-                "" if self.min_cluster_size else ", the default; min_cluster_size=1 allows single points"
-            )
-            raise ValueError(
-                f"{name} ({needed}) times min_cluster_size ({floor}{default}) is more than the {n} points{aside}"
-            )
+            raise ValueError(f"{name}={needed} times min_cluster_size={floor} is more than {n} points{hint}")
         most = min(most, distinct, n // floor)
         return Limits(int(self.n_clusters or min(most, max(2, needed))), most, floor)
 

@@ -178,9 +178,9 @@ class Problem:
 
     def silhouettes(self, labels: ArrayLike) -> NDArray[np.float64]:
         """Each row's silhouette in the problem's metric; NaN for the label -1."""
-        rows, *labelled = self._labelled(labels)
+        rows, metric, places, numbers = self._labelled(labels)
         values = np.full(self.n_rows, np.nan)
-        values[rows] = streaming.shares(*labelled, KINDS["silhouette"])  # type: ignore[call-arg]
+        values[rows] = streaming.shares(metric, places, numbers, KINDS["silhouette"])
         return values
 
     def row_labels(self, labels: Labels) -> Labels:
@@ -274,11 +274,12 @@ class Problem:
     def toolbox(self, seed: int | None = None) -> Any:
         """A `deap.base.Toolbox` on this problem's fitness, for DEAP's own algorithms.
 
-        It has ``individual``, ``population(n)``, ``evaluate``, ``mate``, ``mutate``, ``select`` and ``clone``.
+        It has ``individual``, ``population``, ``evaluate``, ``mate``, ``mutate``, ``select`` and ``clone``.
         """
         from permclust.toolbox import problem_toolbox
 
         return problem_toolbox(self, np.random.default_rng(seed))
 
     def __repr__(self) -> str:
-        return f"Problem({self.n_rows} rows, n_clusters={self.n_clusters}, metric={self.metric_name!r}, decoder={self.decoder!r})"
+        settings = f"n_clusters={self.n_clusters}, metric={self.metric_name!r}, decoder={self.decoder!r}"
+        return f"Problem({self.n_rows} rows, {settings})"

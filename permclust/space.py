@@ -31,6 +31,8 @@ class Space:
         The points in the search of each small group that is plainly isolated.
     """
 
+    sample: Rows
+
     def __init__(
         self, data: NDArray[Any], metric: metrics.MetricSetting, wishes: Wishes, memory_limit: int
     ) -> None:
@@ -79,7 +81,7 @@ class Space:
         count = min(_NEIGHBOURS, n - 1)
         found = np.empty((n, count), dtype=np.int64)
         for start in range(0, n, 64):
-            # The bits of a distance, then the point's number: one key that sorts ties the same way everywhere.
+            # A distance's bits, then the point's number: one key, which sorts ties the same way everywhere.
             keys = self.distances[start : start + 64].view(np.int32).astype(np.int64) << 32 | np.arange(n)
             keys[np.arange(len(keys)), start + np.arange(len(keys))] = 2**63 - 1
             keys.partition(count, axis=1)
@@ -88,7 +90,7 @@ class Space:
 
     @cached_property
     def path(self) -> Rows:
-        """A short path through the points, which gives their order within a cluster when labels are encoded."""
+        """A short path through the points, which orders each cluster when labels are encoded."""
         return nearest_path(self.distances, 0)
 
     def distance_to(self, points: Rows) -> NDArray[np.float32]:

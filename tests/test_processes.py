@@ -47,7 +47,11 @@ def test_forked_children_give_the_serial_result():
 
 
 def test_a_fit_imports_no_heavy_library():
-    code = "fit(12); import sys; print({'sklearn', 'pandas', 'matplotlib', 'rich', 'scipy.spatial'} & set(sys.modules))"
+    code = """
+    import sys
+    fit(12)
+    print({"sklearn", "pandas", "matplotlib", "rich", "scipy.spatial"} & set(sys.modules))
+    """
     assert python(code) == "set()"
 
 

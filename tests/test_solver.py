@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from deap import tools
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -57,16 +58,19 @@ def test_each_tuned_search_finds_k(search):
     assert (result.labels.tolist(), result.stop_reason, result.band) == (TRUTH.tolist(), "patience", "good")
 
 
-@pytest.mark.parametrize("search", SEARCHES)
+def global_state():
+    return random.getstate(), str(np.random.get_state())  # noqa: NPY002
+
+
+@pytest.mark.parametrize(
+    "search", [*SEARCHES, pc.GeneticAlgorithm(selection=pc.from_deap(tools.selRandom)), pc.KMeans()]
+)
 def test_a_recorded_seed_replays_and_global_state_is_untouched(search):
-    problem, state = (
-        pc.Problem(naive.blobs([30, 30], 1)[0]),
-        (random.getstate(), np.random.get_state()[1].tolist()),
-    )  # noqa: NPY002
+    problem, state = pc.Problem(naive.blobs([30, 30], 1)[0]), global_state()
     first = pc.solve(problem, search, pc.Stop(200))
     again = pc.solve(problem, search, pc.Stop(200), seed=first.seed)
-    assert (first.history, first.permutation.tolist()) == (again.history, again.permutation.tolist())
-    assert state == (random.getstate(), np.random.get_state()[1].tolist())  # noqa: NPY002
+    assert first.history == again.history and np.array_equal(first.permutation, again.permutation)
+    assert state == global_state()
 
 
 @pytest.mark.parametrize("search", SEARCHES[:6])

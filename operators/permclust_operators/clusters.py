@@ -88,9 +88,7 @@ def _inherit(
     count = 1 + int(share * (len(sizes) - 1))
     rank = (np.bincount(near, row) / sizes).argsort(kind="stable").argsort(kind="stable")[near]
     left = np.bincount(far, rank >= count) / other_sizes  # The share of each cluster that is not taken.
-    wanted = min(
-        max(np.count_nonzero(left > 0.5), problem.limits.fewest - count), problem.limits.most - count
-    )
+    wanted = min(max(int((left > 0.5).sum()), problem.limits.fewest - count), problem.limits.most - count)
     other_rank = (-left).argsort(kind="stable").argsort(kind="stable")[far]
     child = np.where(rank < count, rank, np.where(other_rank < wanted, count + other_rank, -1))
     _adopt(problem.distances, child, count + wanted)
@@ -149,7 +147,7 @@ def _around(
 
 
 @kernel
-def _draw(weights: NDArray[np.float64], draw: float) -> int:
+def _draw(weights: NDArray[np.floating], draw: float) -> int:
     """A position, in proportion to its weight, given a ``draw`` from 0 to 1."""
     total = 0.0
     for i in range(len(weights)):

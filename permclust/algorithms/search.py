@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,11 @@ from permclust_operators import (
 
 CLUSTER_MOVES = (refound_cluster, split_cluster, dissolve_cluster, shift_border)
 #: The paper starts at random, and has neither local search nor restarts.
-AS_PUBLISHED = {"construction": random_permutation, "local_search": None, "restart_after": None}
+AS_PUBLISHED: dict[str, Any] = {
+    "construction": random_permutation,
+    "local_search": None,
+    "restart_after": None,
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,7 @@ class _Caller:
         if isinstance(operator, MergedCells):
             on_labels = lambda problem, rng: operator.start(polisher, rng)  # noqa: E731
         self._on_labels, self._function = on_labels is not None, on_labels or operator
-        # Built-in operators neither change their inputs nor return nonsense, so they skip the copy and check.
+        # Built-in operators neither change their inputs nor return nonsense, so they skip copy and check.
         self._trusted = getattr(self._function, "__globals__", {}).get("__package__") == "permclust_operators"
 
     def credit(self) -> None:
@@ -107,7 +107,7 @@ class _Caller:
 
 
 class Variation:
-    """An operator setting, made ready for one run. Call it with no parent, one or two; it returns children."""
+    """An operator setting, ready for one run. Called with up to two parents, it returns children."""
 
     def __init__(self, setting: Operators, polisher: Polisher, rng: np.random.Generator) -> None:
         self._adaptive, self._rng = setting if isinstance(setting, Adaptive) else None, rng

@@ -77,7 +77,6 @@ def _join(distances: Matrix, path: Ints, bounds: Ints) -> None:
             _reverse(path, _farthest(distances[path[at]], path, free, at), at)
             _reverse(path, at, _farthest(distances[path[at - 1]], path, at, stop) + 1)
         shortest = min(shortest, distances[path[at - 1], path[at]])
-    # Short edges also keep the decoder's further cuts from doing better by accident, but cost time.
     for c in range(len(bounds) - 1):
         start, stop = bounds[c], bounds[c + 1]
         for _ in range(stop - start):
@@ -91,7 +90,7 @@ def _join(distances: Matrix, path: Ints, bounds: Ints) -> None:
 
 @kernel
 def _shorten(distances: Matrix, path: Ints, start: int, stop: int, at: int) -> bool:
-    """Replace the edge that ends at ``at`` by shorter ones. The cluster's ends stay, unless they end the path."""
+    """Replace the edge that ends at ``at`` by shorter ones, leaving the joins as they are."""
     best, low, high = distances[path[at - 1], path[at]], 0, 0
     for other in range(start + (start > 0), stop + (stop == len(path))):
         i, j = min(at, other), max(at, other)

@@ -37,7 +37,7 @@ class _PathDecoder:
 class LongEdges(_PathDecoder):
     """Cuts the longest edges first, skipping a cut that breaks the size limit or makes k unreachable.
 
-    With k given it stops at k pieces. Otherwise it scores each count up to ``max_clusters`` and keeps the best.
+    With k given it stops at k pieces. Otherwise it keeps the best count up to ``max_clusters``.
     Of equal edges the earlier is cut first, and of equal scores the fewer clusters win.
     """
 
@@ -96,10 +96,10 @@ def _cut(paths: Ints, problem: Any, needed: int, z: float) -> tuple[Ints, Ints, 
 
 @kernel
 def _cut_paths(
-    distances: NDArray[np.float32], paths: Ints, needed: int, floor: int, z: float, lengths: NDArray[np.float32],
-    bits: NDArray[np.int32], labels: Ints, cuts: Ints, counts: Ints,
+    distances: NDArray[np.float32], paths: Ints, needed: int, floor: int, z: float,
+    lengths: NDArray[np.float32], bits: NDArray[np.int32], labels: Ints, cuts: Ints, counts: Ints,
 ) -> None:  # fmt: skip
-    """Edge i ends at position i. ``cuts`` gets the two points of each cut edge, in the order of cutting."""
+    """Edge i ends at position i. ``cuts`` gets the two points of each edge, as it is cut."""
     n = paths.shape[1]
     keys, bounds = np.empty(n, np.int64), np.empty(cuts.shape[1] + 2, np.int64)
     for row in range(len(paths)):

@@ -49,7 +49,7 @@ class FunctionScorer:
 
 
 def best_level(scores: list[float]) -> int:
-    """The position of the highest score. Of those equal but for rounding, the last has the fewest clusters."""
+    """The position of the highest score: the last, so the coarsest, of those equal but for rounding."""
     top = max(scores)
     good = top - GAIN * abs(top)
     return next(level for level in reversed(range(len(scores))) if scores[level] >= good)

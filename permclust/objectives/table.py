@@ -1,7 +1,5 @@
 """The k-by-n table from which every silhouette of a partition follows in O(nk)."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,7 +33,7 @@ class Table:
         self.incremental = incremental
 
     @property
-    def arrays(self) -> tuple[Any, ...]:
+    def arrays(self) -> tuple[Matrix, Floats, Floats, Ints, Ints, Floats, Ints, int]:
         """The arguments that the kernels take first."""
         return (
             self.distances,

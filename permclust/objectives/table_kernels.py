@@ -5,6 +5,8 @@ and its row means nothing. Sums are float64, so adding and removing float32 rows
 These kernels call each other, so they share a file: Numba's cache misses edits in other files.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,7 @@ OWN, SIZE, NEAR, NEAR_SLOT, OTHER, OTHER_SLOT, DELTA, SPARE = range(8)
 WORK_ROWS = 8
 
 FAR = 1e200  # The distance to no cluster: beyond every mean, yet finite when multiplied by a size.
+ZERO: Any = np.int64(0)  # A literal 0 has a type of its own in Numba, so its callee would be compiled twice.
 GAIN = 1e-10  # Smaller differences of score are rounding.
 TINY = 5  # A cluster this small may gain from points that are nowhere near it.
 
@@ -318,7 +321,7 @@ def score_partitions(
     """Score the ``chosen`` rows of ``partitions``, updating the table from each to the next."""
     for i in range(len(chosen)):
         plan_update(sizes, labels, partitions[chosen[i]], plan)
-        run_update(distances, totals, sums, sizes, plan, work, np.int64(0), len(labels))
+        run_update(distances, totals, sums, sizes, plan, work, ZERO, len(labels))
         scores[i] = measure(totals, sums, sizes, labels, work, kind)
 
 
@@ -369,10 +372,10 @@ def shift_border(
             heap -= 1
             keys[0], keys[heap] = keys[heap], keys[0]
             spare[0], spare[heap] = spare[heap], spare[0]
-            sift(keys, spare, np.int64(0), heap)
+            sift(keys, spare, ZERO, heap)
         points = spare[top - batch : top]
         clear(work[DELTA])
-        add_rows(distances, points, 1.0, work[DELTA], np.int64(0))
+        add_rows(distances, points, 1.0, work[DELTA], ZERO)
         for i in range(batch):
             labels[points[i]] = b
         allowance -= batch
@@ -482,7 +485,7 @@ def has_loose_cluster(sizes: Ints, labels: Ints, work: Floats) -> bool:
     """Whether a cluster of under half the mean size has a mean silhouette below zero."""
     total, k = np.zeros(len(sizes)), 0
     for j in range(len(labels)):
-        total[labels[j]] += share(np.int64(PLAIN), work[OWN, j], work[SIZE, j], work[NEAR, j], 0.0, 0.0)
+        total[labels[j]] += share(ZERO, work[OWN, j], work[SIZE, j], work[NEAR, j], 0.0, 0.0)
     for c in range(len(sizes)):
         k += sizes[c] > 0
     for c in range(len(sizes)):  # noqa: SIM110

@@ -1,0 +1,20 @@
+"""Run every benchmark, each in a process of its own."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.harness import needed, run
+
+NAMES = """
+scoring throughput records time_to_target ablation defaults shapes scale workbench interfaces startup features
+"""
+
+
+def main(data: Path | None) -> None:
+    for name in NAMES.split():
+        print(f"## {name}", flush=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}", str(needed(data))], check=True)
+
+
+run(main)

@@ -1,0 +1,39 @@
+site_name: permclust
+site_description: Clustering by permutation search
+theme:
+  name: material
+  font: false
+nav:
+  - Getting started: index.md
+  - How it works: how-it-works.md
+  - Choosing a metric: metrics.md
+  - The command: command.md
+  - The estimator: estimator.md
+  - Writing operators: operators.md
+  - Experiments: experiments.md
+  - Plots: plots.md
+  - Benchmarks: benchmarks.md
+  - API: api.md
+  - Map of the code: contributing.md
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., operators]
+          options:
+            docstring_style: numpy
+            docstring_options:
+              warn_missing_types: false
+              warn_unknown_params: false
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            members_order: source
