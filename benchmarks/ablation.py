@@ -45,7 +45,6 @@ def variants() -> dict[str, Any]:
             "local search": {"local_search": None},
             "merged cells": {"construction": random_permutation},
             "restarts": {"restart_after": None},
-            "reassigning": {"local_search": pc.LocalSearch(reassign=False)},
             "group moves": {"local_search": pc.LocalSearch(group=1)},
         }
         parts |= {

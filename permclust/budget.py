@@ -16,7 +16,8 @@ class Budget:
 
     def __init__(self, stop: Stop, n_points: int) -> None:
         self.stop, self._n = stop, n_points
-        self.computed = self.cached = self.trial_moves = self.iterations = self.last_improvement = 0
+        self.computed = self.cached = self.trial_moves = self.iterations = self._last_gain = 0
+        self._level = -math.inf
         self._start = time.perf_counter()
 
     @property
@@ -44,6 +45,11 @@ class Budget:
         """The evaluations by kind."""
         return Counts(self.computed, self.cached, self.trial_moves)
 
+    def note_best(self, merit: float) -> None:
+        """Renew the patience if a new best is enough of a gain."""
+        if merit > self._level + self.stop.tolerance:
+            self._level, self._last_gain = merit, self.iterations
+
     def reaches_target(self, score: float) -> bool:
         """Whether ``score`` is good enough to stop."""
         return self.stop.target is not None and score >= self.stop.target
@@ -59,5 +65,5 @@ class Budget:
         """Stop if there have been enough iterations, in all or since the last improvement."""
         if self.iterations >= (self.stop.iterations or math.inf):
             raise Stopped("iterations")
-        if self.iterations - self.last_improvement >= (self.stop.patience or math.inf):
+        if self.iterations - self._last_gain >= (self.stop.patience or math.inf):
             raise Stopped("patience")

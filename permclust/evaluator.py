@@ -15,7 +15,7 @@ from permclust.objectives.scorer import Scorer, best_level
 from permclust.objectives.table_kernels import GAIN
 from permclust.problem import Problem
 from permclust.result import Improvement
-from permclust.solution import Solution
+from permclust.solution import Solution, merit
 from permclust.stop import Stop
 from permclust_operators.protocols import Labels, Permutation
 
@@ -207,7 +207,7 @@ class Evaluator:
         self.history.append(
             Improvement(budget.evaluations, solution.score, solution.n_clusters, budget.seconds)
         )
-        budget.last_improvement = budget.iterations
+        budget.note_best(merit(solution))
         if self._advance is not None:
             score = "" if self.problem.sampled else f", score {solution.score:.4f}"
             self._advance(0, f"Searching: {solution.n_clusters} clusters{score}")

@@ -15,10 +15,9 @@ from permclust.budget import Stopped
 from permclust.evaluator import Evaluator, Progress
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
-from permclust.stop import Stop
+from permclust.stop import PLAIN_STOP, Stop
 
 _RECOMMENDED = GeneticAlgorithm()
-_DEFAULT_STOP = Stop(patience=100, evaluations=20_000)
 
 
 def solve(
@@ -57,7 +56,7 @@ def solve(
         On Ctrl-C. It is a `KeyboardInterrupt` whose ``result`` is the best so far.
     """
     algorithm = _RECOMMENDED if algorithm is None else algorithm
-    stop = getattr(algorithm, "default_stop", _DEFAULT_STOP) if stop is None else stop
+    stop = getattr(algorithm, "default_stop", PLAIN_STOP) if stop is None else stop
     _check(problem, algorithm, stop, seed, callback)
     seed = secrets.randbits(48) if seed is None else int(seed)
     with bars.shown(progress):

@@ -22,6 +22,8 @@ class Stop:
         Iterations in a row without a better score.
     target
         A score that is good enough. On its own it never ends a run that cannot reach it.
+    tolerance
+        For ``patience``, a better score counts only once it is this far above the last that did.
     """
 
     evaluations: int | None = None
@@ -29,11 +31,17 @@ class Stop:
     seconds: float | None = None
     patience: int | None = None
     target: float | None = None
+    tolerance: float = 0.0
 
     def __post_init__(self) -> None:
         for name in ("evaluations", "iterations", "patience"):
             checks.whole(name, getattr(self, name), 1, optional=True)
         checks.number("seconds", self.seconds, 0, optional=True)
         checks.number("target", self.target, optional=True)
-        if all(value is None for value in astuple(self)):
+        checks.number("tolerance", self.tolerance, 0)
+        if all(value is None for value in astuple(self)[:-1]):
             raise ValueError("Stop needs one of evaluations, iterations, seconds, patience or target")
+
+
+#: The default for an algorithm that has no local search, and names no other.
+PLAIN_STOP = Stop(patience=100, evaluations=20_000)

@@ -1,11 +1,10 @@
 """Operators on permutations: crossovers, moves, swap sequences and constructions."""
 
 from permclust_operators.clusters import (
-    dissolve_cluster,
     inherit_clusters,
     refound_cluster,
     shift_border,
-    split_cluster,
+    split_or_dissolve,
 )
 from permclust_operators.constructions import greedy_edge, nearest_neighbour, random_permutation
 from permclust_operators.crossovers import cx, cx_at, ox, ox_at, pmx, pmx_at
@@ -33,7 +32,6 @@ __all__ = [
     "cx",
     "cx_at",
     "difference",
-    "dissolve_cluster",
     "farthest_insertion",
     "fly",
     "greedy_edge",
@@ -53,7 +51,7 @@ __all__ = [
     "reduce_swaps",
     "refound_cluster",
     "shift_border",
-    "split_cluster",
+    "split_or_dissolve",
     "swap",
     "thin",
     "two_opt",

@@ -27,19 +27,13 @@ def refound_cluster(labels: Labels, problem: ProblemView, rng: np.random.Generat
 
 
 @on_labels
-def split_cluster(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
-    """Split a wide cluster in two. If there may be no more clusters, dissolve one first."""
-    if labels.max() + 1 >= problem.limits.most:
-        labels = _dissolve(labels, problem, rng)
-    return _split(labels, problem, rng)
-
-
-@on_labels
-def dissolve_cluster(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
-    """Share out a cluster among its neighbours. If there may be no fewer clusters, split one first."""
-    if labels.max() + 1 <= problem.limits.fewest:
-        labels = _split(labels, problem, rng)
-    return _dissolve(labels, problem, rng)
+def split_or_dissolve(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
+    """Split a wide cluster in two, or share one out among its neighbours. With k fixed, do both."""
+    k, limits = labels.max() + 1, problem.limits
+    if limits.fewest == limits.most:
+        return _split(_dissolve(labels, problem, rng), problem, rng)
+    grow = k <= limits.fewest or (k < limits.most and rng.random() < 0.5)
+    return (_split if grow else _dissolve)(labels, problem, rng)
 
 
 @on_labels

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust_operators.jit import kernel
-from permclust_operators.permutations import as_genes, positions, two_of
+from permclust_operators.permutations import as_genes, positions, two_from, two_of
 from permclust_operators.protocols import Permutation, ProblemView
 
 
@@ -17,6 +17,14 @@ def two_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Gener
     i, j = two_of(len(child), rng)
     _two_opt(child, i, j)
     return child
+
+
+def two_opt_many(permutation: Permutation, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    """The results of ``count`` calls of `two_opt`, as rows."""
+    children = np.tile(as_genes(permutation), (count, 1))
+    if (n := children.shape[1]) > 1:
+        _two_opt_each(children, *two_from((rng.random(count) * (n * (n - 1))).astype(np.int64), n))
+    return children
 
 
 def swap(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
@@ -74,6 +82,12 @@ def neighbour_insertion(
 def _two_opt(genes: Permutation, i: int, j: int) -> None:
     positions(genes, len(genes))
     _reverse(genes, i, j)
+
+
+@kernel
+def _two_opt_each(children: NDArray[np.int64], i: NDArray[np.int64], j: NDArray[np.int64]) -> None:
+    for row in range(len(children)):
+        _reverse(children[row], i[row], j[row])
 
 
 @kernel

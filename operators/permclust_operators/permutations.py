@@ -43,5 +43,10 @@ def two_of(count: int, rng: np.random.Generator) -> tuple[int, int]:
     """Two different numbers below ``count``, in random order, from one draw; (0, 0) if there is only 0."""
     if count < 2:
         return 0, 0
-    i, j = divmod(int(rng.random() * (count * (count - 1))), count - 1)
+    return two_from(int(rng.random() * (count * (count - 1))), count)
+
+
+def two_from(number: Any, count: int) -> tuple[Any, Any]:
+    """The two different numbers below ``count`` that ``number`` stands for. It may be an array."""
+    i, j = divmod(number, count - 1)
     return i, j + (j >= i)

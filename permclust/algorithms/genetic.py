@@ -39,12 +39,12 @@ class GeneticAlgorithm(Search):
         Start afresh after this many iterations in a row without a gain; None never does.
     """
 
-    population_size: int = 8
+    population_size: int = 10
     crossover: Operators = inherit_clusters
     mutation: Operators = CLUSTER_MOVES
     crossover_rate: float = 0.5
-    mutation_rate: float = 0.8
-    selection: Selection = Tournament(2)
+    mutation_rate: float = 1.0
+    selection: Selection = Tournament(3)
     elites: int | None = None
     restart_after: int | None = 20
 
@@ -73,7 +73,6 @@ class GeneticAlgorithm(Search):
             "mutation": two_opt,
             "crossover_rate": 0.9,
             "mutation_rate": 0.2,
-            "selection": Tournament(3),
             "elites": min(2, population_size - 1),
         }
         return cls(**AS_PUBLISHED | published | changes)

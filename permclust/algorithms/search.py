@@ -10,16 +10,15 @@ from permclust.algorithms.variation import Operators, Variation, as_setting
 from permclust.evaluator import Evaluator
 from permclust.polish import LocalSearch, MergedCells, Polisher
 from permclust.solution import Solution
-from permclust.stop import Stop
+from permclust.stop import PLAIN_STOP, Stop
 from permclust_operators import (
-    dissolve_cluster,
     random_permutation,
     refound_cluster,
     shift_border,
-    split_cluster,
+    split_or_dissolve,
 )
 
-CLUSTER_MOVES = (refound_cluster, split_cluster, dissolve_cluster, shift_border)
+CLUSTER_MOVES = (refound_cluster, split_or_dissolve, shift_border)
 #: The paper starts at random, and has neither local search nor restarts.
 AS_PUBLISHED: dict[str, Any] = {
     "construction": random_permutation,
@@ -55,7 +54,7 @@ class Search:
     @property
     def default_stop(self) -> Stop:
         """The `Stop` of a run that is given none. With local search, each iteration achieves far more."""
-        return Stop(patience=3 if self.local_search else 100, evaluations=20_000)
+        return Stop(patience=3, tolerance=1e-3, evaluations=2000) if self.local_search else PLAIN_STOP
 
 
 class Run:
@@ -75,7 +74,7 @@ class Run:
 
     def starts(self, count: int) -> list[Solution]:
         """All the user's starts that are not used yet, and new ones up to ``count``, scored."""
-        self._record, self._stale = -math.inf, 0
+        self._record, self._stale, self._polisher.leader = -math.inf, 0, -math.inf
         given, self._given = self._given, []
         solutions = self.finish([Solution(permutation) for permutation in given])
         while len(solutions) < count:

@@ -66,7 +66,7 @@ class TabuSearch(Search):
         current = max(run.starts(1 if evaluator.starts else self.starts), key=merit)
         tabu = deque([self._identity(current)], maxlen=self.tenure)
         for _ in evaluator.iterations():
-            neighbours = run.finish([move(current)[0] for _ in range(self.neighbours)])
+            neighbours = run.finish(move.sample(current, self.neighbours))
             ranked = sorted(neighbours, key=merit, reverse=True)
             current = next((found for found in ranked if self._identity(found) not in tabu), current)
             if run.stuck(merit(current)):

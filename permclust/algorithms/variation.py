@@ -10,6 +10,7 @@ from permclust import checks
 from permclust.polish import MergedCells, Polisher
 from permclust.solution import Solution
 from permclust_operators.labels import label_form
+from permclust_operators.moves import two_opt, two_opt_many
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,15 @@ class _Caller:
             ]
         return [Solution(child, None, to_beat, origin) for child in made]
 
+    def sample(self, parent: Solution, count: int) -> list[Solution]:
+        if self._function is not two_opt:
+            return [self(parent)[0] for _ in range(count)]
+        # A neighbour costs so little to score that one call for each would be most of tabu search's time.
+        self._tally[0] += count
+        children = two_opt_many(self._evaluator.permutation_of(parent), count, self._rng)
+        score, credit = parent.score, self.credit
+        return [Solution(child, None, score, ([credit],)) for child in children]
+
     def _labels(self, parent: Solution) -> Any:
         if parent.labels is None:
             self._evaluator.evaluate_all([parent])
@@ -123,6 +133,12 @@ class Variation:
         if self._adaptive is None:
             return callers[int(self._rng.random() * len(callers))](*parents)
         return self._choose(self._adaptive)(*parents)
+
+    def sample(self, parent: Solution, count: int) -> list[Solution]:
+        """``count`` mutations of a scored solution."""
+        if len(self._callers) == 1:
+            return self._callers[0].sample(parent, count)
+        return [self(parent)[0] for _ in range(count)]
 
     def _choose(self, adaptive: Adaptive) -> _Caller:
         rates = np.array([(c.recent_improvements + 0.1) / (c.recent_calls + 1) for c in self._callers])

@@ -27,7 +27,7 @@ WORK_ROWS = 8
 FAR = 1e200  # The distance to no cluster: beyond every mean, yet finite when multiplied by a size.
 ZERO: Any = np.int64(0)  # A literal 0 has a type of its own in Numba, so its callee would be compiled twice.
 GAIN = 1e-10  # Smaller differences of score are rounding.
-TINY = 5  # A cluster this small may gain from points that are nowhere near it.
+TINY = 5  # A cluster this small may, in the raw problem, gain from points that are nowhere near it.
 
 
 # Filling the table
@@ -345,14 +345,17 @@ def sift(keys: Floats, points: Ints, at: int, count: int) -> None:
 @kernel
 def shift_border(
     distances: Matrix, totals: Floats, sums: Floats, sizes: Ints, labels: Ints, work: Floats, spare: Ints,
-    kind: int, a: int, b: int, floor: int, tries: int, group: int, score: float, allowance: int,
+    kind: int, a: int, b: int, floor: int, tiny: int, tries: int, group: int, score: float,
+    allowance: int,
 ) -> tuple[float, int]:  # fmt: skip
     """Move points from a to b, worst fitting first, while that raises the score.
 
     Each success doubles the number moved at once. After ``tries`` single points have failed in a row, they
     are tried again as a group, which grows up to ``group`` points. Returns the score and the allowance left.
     """
-    keys, slot, anywhere = work[SPARE], work[NEAR_SLOT], max(floor, sizes[b]) <= TINY
+    if sizes[a] == floor:
+        return score, allowance
+    keys, slot, anywhere = work[SPARE], work[NEAR_SLOT], sizes[b] <= tiny
     count = 0
     for j in range(len(labels)):
         spare[count] = j
@@ -402,6 +405,28 @@ def shift_border(
 
 
 @kernel
+def promising_borders(sizes: Ints, labels: Ints, work: Floats, most: int) -> Floats:
+    """A flat table that marks with -1, for each cluster, the ``most`` others that its points are keenest on.
+
+    In many dimensions every cluster borders on every other, and trying them all would cost O(nk²) a sweep.
+    """
+    slots = len(sizes)
+    keenness = np.zeros(slots * slots)
+    for j in range(len(labels)):
+        at = labels[j] * slots + max(0, np.int64(work[NEAR_SLOT, j]))
+        keenness[at] = max(keenness[at], (work[OWN, j] + 1e-300) / (work[NEAR, j] + 1e-300) + 1e-300)
+    for a in range(slots):
+        for _ in range(most if sizes[a] else 0):
+            best = a * slots
+            for at in range(a * slots, (a + 1) * slots):
+                best = at if keenness[at] > keenness[best] else best
+            if keenness[best] <= 0.0:
+                break
+            keenness[best] = -1.0
+    return keenness
+
+
+@kernel
 def descend(
     distances: Matrix, totals: Floats, sums: Floats, sizes: Ints, labels: Ints, work: Floats, spare: Ints,
     kind: int, tags: Ints, settled: Ints, salt: int, floor: int, fewest: int, tries: int, group: int,
@@ -414,21 +439,17 @@ def descend(
     """
     slots, score = len(sizes), measure(totals, sums, sizes, labels, work, kind)
     start, k = score, 0
-    names, borders = np.zeros(slots, np.int64), np.zeros(slots * slots, np.int64)
+    names, borders = np.zeros(slots, np.int64), promising_borders(sizes, labels, work, 2 * tries)
     for j in range(len(labels)):
         names[labels[j]] += tags[j]
-        borders[labels[j] * slots + max(0, np.int64(work[NEAR_SLOT, j]))] = 1
     for c in range(slots):
         k += sizes[c] > 0
+    tiny = min(TINY, len(labels) // (2 * k)) if floor == 1 else 0
     for a in range(slots):
         for b in range(a + 1, slots):
-            if sizes[a] == 0 or sizes[b] == 0:
+            if min(sizes[a], sizes[b]) == 0 or (max(sizes[a], sizes[b]) == floor and k == fewest):
                 continue
-            if not (
-                borders[a * slots + b]
-                or borders[b * slots + a]
-                or (floor <= 2 and min(sizes[a], sizes[b]) <= TINY)
-            ):
+            if min(borders[a * slots + b], borders[b * slots + a]) >= 0.0 and min(sizes[a], sizes[b]) > tiny:
                 continue
             name = (names[a] ^ names[b]) + salt
             if settled[name & (len(settled) - 1)] == name:
@@ -441,7 +462,7 @@ def descend(
             for side in range(2):
                 score, allowance = shift_border(
                     distances, totals, sums, sizes, labels, work, spare, kind,
-                    b if side else a, a if side else b, floor, tries, group, score, allowance,
+                    b if side else a, a if side else b, floor, tiny, tries, group, score, allowance,
                 )  # fmt: skip
             if k > fewest and allowance > 0:
                 for j in range(len(labels)):
@@ -463,21 +484,6 @@ def descend(
             elif allowance > 0:
                 settled[name & (len(settled) - 1)] = name
     return score, allowance, score > start
-
-
-@kernel
-def reassign(sizes: Ints, labels: Ints, work: Floats, floor: int, wanted: Ints, left: Ints) -> int:
-    """Send every point of negative silhouette to its nearest cluster, in ``wanted``. Returns their number."""
-    for c in range(len(sizes)):
-        left[c] = sizes[c]
-    moved = 0
-    for j in range(len(labels)):
-        wanted[j] = labels[j]
-        if work[NEAR, j] * (work[SIZE, j] - 1.0) < work[OWN, j] and left[labels[j]] > floor:
-            left[labels[j]] -= 1
-            wanted[j] = np.int64(work[NEAR_SLOT, j])
-            moved += 1
-    return moved
 
 
 @kernel

@@ -24,22 +24,25 @@ class TableClimb:
         self._tags = np.random.PCG64(0).random_raw(n).view(np.int64)
         self._settled = np.zeros(2**14, dtype=np.int64)
 
-    def __call__(self, labels: Labels, salt: int = 0) -> tuple[Labels, float]:
-        """The local optimum and its score. With a ``salt``, try harder, and look at every pair afresh."""
+    def __call__(self, labels: Labels, salt: int = 0, rival: float = -np.inf) -> tuple[Labels, float]:
+        """The local optimum and its score. With a ``salt``, try harder, and look at every pair afresh.
+
+        A climb that is gaining too slowly ever to reach ``rival`` ends early.
+        """
         table, budget, effort = self._table, self._budget, _THOROUGH if salt else 1
         table.assign(labels)
-        score = self._reassign() if self._settings.reassign and not salt else table.score()
-        rules = salt, self._limits.floor, self._fewest, effort * self._settings.tries
+        score = table.score()
         group = self._settings.group * (effort if self._settings.group > 1 else 1)
+        rules = salt, self._limits.floor, self._fewest, effort * self._settings.tries, group
         for _ in range(_MOST_SWEEPS):
-            allowance = int(min(self._allowance(), _CALL_WORK // len(labels)))
+            allowance, before = int(min(self._allowance(), _CALL_WORK // len(labels))), score
             if allowance < 2 or budget.out_of_time or (budget.reaches_target(score) and not self._loose()):
                 break
             score, left, changed = kernels.descend(
-                *table.arrays, self._tags, self._settled, *rules, group, allowance
+                *table.arrays, self._tags, self._settled, *rules, allowance
             )
             budget.trial_moves += allowance - left
-            if not changed:
+            if not changed or (left and score + self._settings.hope * (score - before) < rival):
                 break
         return table.labels, score
 
@@ -50,23 +53,6 @@ class TableClimb:
         """Trial moves left, keeping one evaluation for writing the result back."""
         return (self._budget.remaining - 1) * len(self._tags)
 
-    def _reassign(self) -> float:
-        table, wanted = self._table, np.empty(len(self._tags), dtype=np.int64)
-        score = table.score()
-        while moved := kernels.reassign(
-            table.sizes, table.labels, table.work, self._limits.floor, wanted, table.spare
-        ):
-            if moved < 4 or 2 * moved > self._allowance() or self._budget.out_of_time:
-                break
-            before = table.labels.copy()
-            table.assign(wanted)
-            self._budget.trial_moves += moved
-            if (found := table.score()) <= score + kernels.GAIN:
-                table.assign(before)
-                return table.score()
-            score = found
-        return score
-
 
 class FunctionClimb:
     """The same moves for a user's objective, at one evaluation each. The silhouette only orders them."""
@@ -74,7 +60,7 @@ class FunctionClimb:
     def __init__(self, settings: LocalSearch, evaluator: Evaluator, table: Table) -> None:
         self._settings, self._evaluator, self._table = settings, evaluator, table
 
-    def __call__(self, labels: Labels, salt: int = 0) -> tuple[Labels, float]:
+    def __call__(self, labels: Labels, salt: int = 0, rival: float = -np.inf) -> tuple[Labels, float]:
         """The local optimum and its score. The caller has paid for scoring ``labels``."""
         self._labels, self._score = labels, self._evaluator.scorer.score_levels(labels, None)[0]
         while self._step((_THOROUGH if salt else 1) * self._settings.tries):
@@ -89,8 +75,6 @@ class FunctionClimb:
         fit = table.work[kernels.SPARE].copy()
         if near.min() < 0:
             return False
-        if settings.reassign and (fit < 0).any() and self._accept(np.where(fit < 0, near, own)):
-            return True
         order, start = fit.argsort(kind="stable"), self._score
         borders = (own * len(table.sizes) + near)[order]
         current = own

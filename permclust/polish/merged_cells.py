@@ -18,7 +18,8 @@ class MergedCells:
     """Covers the points with small cells, merges those bottom-up, and keeps the best level.
 
     The cells surround k-means++ seeds (Arthur and Vassilvitskii, 2007). The first start of a run merges
-    as Ward's method does, and may take any k. Later ones vary the cells, the rule and the range of k.
+    as Ward's method does, and the second favours far-off groups; both may take any k. Later
+    ones vary the cells, the rule and the range of k.
     """
 
     def start(self, polisher: Polisher, rng: np.random.Generator) -> Labels:
@@ -26,13 +27,18 @@ class MergedCells:
         evaluator, table = polisher.evaluator, polisher.table
         problem, best = evaluator.problem, evaluator.best
         low, high, cells, balance = problem.limits.fewest, problem.limits.most, len(table.sizes), 1.0
-        if best is not None:
-            middle = best.n_clusters if rng.random() < 0.5 else low * (high / low) ** rng.random()
+        polisher.starts_made += 1
+        if eager := polisher.starts_made == 2:
+            balance = 0.0
+        elif best is not None:
+            # Steps of the golden ratio cover the range of k evenly, however few the starts.
+            place = (polisher.starts_made * 0.618 + 0.1 * rng.random()) % 1
+            middle = best.n_clusters if polisher.starts_made % 4 == 0 else low * (high / low) ** place
             low, high = max(low, int(middle * 0.75)), min(high, int(middle * 1.4) + 1)
             cells = int(high * (min(cells, 3 * high + 8) / high) ** rng.random())
             balance = int(rng.random() * 3) / 2
         labels = np.zeros(problem.n_points, dtype=np.int64)
-        count = _cover(problem.distances, rng.random(cells), labels, np.empty(len(labels), dtype=np.float32))
+        count = _cover(problem.distances, rng.random(cells), eager, labels, np.empty(len(labels)))
         if count <= low or evaluator.budget.remaining < 2:
             return labels
         evaluator.budget.computed += 1
@@ -54,23 +60,35 @@ class MergedCells:
 
 
 @vector_kernel
-def _cover(distances: NDArray[np.float32], draws: Floats, labels: Labels, reach: NDArray[np.float32]) -> int:
-    """Label each point by its nearest seed, and return the number of seeds: fewer only if points repeat."""
+def _cover(
+    distances: NDArray[np.float32], draws: Floats, eager: bool, labels: Labels, weights: Floats
+) -> int:
+    """Label each point by its nearest seed, and return the number of seeds: fewer only if points repeat.
+
+    A seed is drawn by a power of its distance from those before. In many dimensions all distances are much
+    alike, so the power rises from 2 up to 16 as their spread falls. ``eager`` makes it 16 anyway.
+    """
     n = len(labels)
-    seed = int(draws[0] * n)
+    seed, mean, square = int(draws[0] * n), 0.0, 0.0
+    for j in range(n):
+        mean, square = mean + distances[seed, j], square + np.float64(distances[seed, j]) ** 2
+    spread = 0.0 if eager or mean == 0 else np.sqrt(max(0.0, square * n / mean**2 - 1.0))
     for cell in range(len(draws)):
         row, total = distances[seed], 0.0
         for j in range(n):
-            closer, was, label = (cell == 0) | (row[j] < reach[j]), reach[j], labels[j]
-            reach[j], labels[j] = row[j] if closer else was, cell if closer else label
-        for j in range(n):
-            total += np.float64(reach[j]) ** 2
+            weight, was, label = np.float64(row[j]) ** 2, weights[j], labels[j]
+            weight *= weight if spread < 0.3 else 1.0
+            weight *= weight if spread < 0.2 else 1.0
+            weight *= weight if spread < 0.12 else 1.0
+            closer = (cell == 0) | (weight < was)
+            weights[j], labels[j] = weight if closer else was, cell if closer else label
+            total += weight if closer else was
         if total == 0.0 or cell + 1 == len(draws):
             return cell + 1
         left = draws[cell + 1] * total
         for j in range(n):
-            if reach[j] > 0:
-                seed, left = j, left - np.float64(reach[j]) ** 2
+            if weights[j] > 0:
+                seed, left = j, left - weights[j]
                 if left < 0:
                     break
     return 0

@@ -1,5 +1,6 @@
 """Applies local search within one run, and writes what it finds back into permutations."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from permclust.objectives.table import KINDS, Table
 from permclust.objectives.table_kernels import GAIN
 from permclust.polish.climbs import FunctionClimb, TableClimb
 from permclust.polish.local_search import LocalSearch
-from permclust.solution import Solution
+from permclust.solution import Solution, merit
 from permclust_operators.protocols import Labels
 
 _REMEMBERED_LABELS = 1_000_000
@@ -24,6 +25,9 @@ class Polisher:
 
     def __init__(self, settings: LocalSearch | None, evaluator: Evaluator) -> None:
         self._settings, self.evaluator, problem = settings, evaluator, evaluator.problem
+        self.starts_made = 0
+        #: The best merit since the search last started afresh.
+        self.leader = -math.inf
         self._optima: dict[int, Solution] = {}
         # Once a decoder has failed to express an optimum, only what it decodes to counts.
         self._encodes_all = hasattr(problem.decoder, "encode")
@@ -88,13 +92,14 @@ class Polisher:
             if len(self._optima) * problem.n_points > _REMEMBERED_LABELS:
                 self._optima.clear()
             self._optima[name] = self._optima[found.partition] = found
+        self.leader = max(self.leader, merit(found))
         if evaluator.best is not None:
             budget.check()
         return found
 
     def _climb_from(self, labels: Labels, salt: int) -> Solution:
         evaluator, found = self.evaluator, Solution()
-        labels, found.score = self._climb(labels, salt)
+        labels, found.score = self._climb(labels, salt, self.leader)
         if islands := evaluator.problem.islands:
             labels = self._with_islands(labels, islands)
             found.score = self.table.score_levels(labels, None)[0]

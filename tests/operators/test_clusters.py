@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 import naive
 import permclust as pc
 from permclust.operators import (
-    dissolve_cluster,
     inherit_clusters,
     refound_cluster,
     shift_border,
-    split_cluster,
+    split_or_dissolve,
 )
 
 X, TRUTH = naive.blobs([20] * 4)
@@ -24,7 +23,7 @@ def groups(permutation):
 
 @given(
     naive.points(least=1),
-    st.sampled_from([refound_cluster, split_cluster, dissolve_cluster, shift_border]),
+    st.sampled_from([refound_cluster, split_or_dissolve, shift_border]),
     naive.seeds,
 )
 def test_a_mutation_returns_a_permutation(X, mutation, seed):
@@ -45,5 +44,4 @@ def test_children_inherit_whole_clusters(seed):
 
 def test_splitting_and_dissolving_change_k():
     parent, rng = PROBLEM.encode(TRUTH), np.random.default_rng(0)
-    assert np.median([len(groups(split_cluster(parent, PROBLEM, rng))) for _ in range(21)]) == 5
-    assert {len(groups(dissolve_cluster(parent, PROBLEM, rng))) for _ in range(21)} == {3}
+    assert {3, 5} <= {len(groups(split_or_dissolve(parent, PROBLEM, rng))) for _ in range(30)} <= {3, 4, 5}

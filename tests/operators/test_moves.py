@@ -3,6 +3,7 @@ import pytest
 
 import naive_operators as naive
 from permclust.operators import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
+from permclust_operators.moves import two_opt_many
 
 NEIGHBOURHOODS = {
     two_opt: naive.reversals,
@@ -54,3 +55,9 @@ def test_refuses_what_is_no_permutation(move, bad):
 def test_refuses_a_permutation_shorter_than_the_problem(move):
     with pytest.raises(ValueError, match="problem's points"):
         move([0, 1, 2], naive.scattered(20), np.random.default_rng(0))
+
+
+def test_two_opt_in_bulk_equals_one_call_at_a_time():
+    rng, genes = np.random.default_rng(0), np.arange(9)
+    singly = [two_opt(genes, None, rng) for _ in range(50)]
+    assert (two_opt_many(genes, 50, np.random.default_rng(0)) == singly).all()
