@@ -14,7 +14,7 @@ from permclust_operators.protocols import Labels
 _USUAL_SIZE = 5000
 _POINTS_PER_CLUSTER = 20
 _FEWEST_PER_CLUSTER = 5
-_REFINEMENTS = 2
+_REFINEMENTS = 3
 
 
 def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int) -> Rows:
@@ -50,7 +50,9 @@ def extend(metric: Metric, sample: Rows, sample_labels: Labels, floor: int) -> L
     for turn in range(1 + _REFINEMENTS if k > 1 else 0):
         labels[rest] = _nearest(metric, rest, members, labels[members])
         # Each refinement judges by other, and more, of the points that now have labels.
-        members = np.concatenate([sample, np.random.default_rng(turn).permutation(rest)[: 2 * len(sample)]])
+        members = np.concatenate(
+            [sample, np.random.default_rng(turn).permutation(rest)[: len(sample) << turn + 1]]
+        )
 
     def distance_to(points: Rows) -> NDArray[np.float64]:
         total = np.empty(n)

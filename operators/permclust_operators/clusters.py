@@ -103,14 +103,21 @@ def _dissolve(labels: Labels, problem: ProblemView, rng: np.random.Generator) ->
     return child
 
 
+def with_far_pair(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
+    """Add a cluster of two points far apart. It is nobody's nearest, which the raw silhouette can reward."""
+    child, first = labels.copy(), _misfit(labels, problem, rng)
+    free = np.bincount(labels)[labels] > 2  # Taking from another pair would leave a point alone.
+    if rng.random() < 0.5 or not free[first]:
+        first = _draw(free * _remote(np.array([first]), problem), rng.random())
+    child[[first, _draw(free * _remote(np.array([first]), problem), rng.random())]] = labels.max() + 1
+    return child
+
+
 def _found(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
     child, new, floor = labels.copy(), labels.max() + 1, problem.limits.floor
-    seed = _misfit(labels, problem, rng)
-    if floor <= 2 and rng.random() < 0.25:
-        # Two points far from each other are nobody's nearest cluster, which the raw silhouette can reward.
-        child[[seed, _draw(_remote(np.array([seed]), problem), rng.random())]] = new
-    else:
-        child[_around(seed, floor, len(labels) / (new + 1), problem, rng)] = new
+    if floor <= 2 and rng.random() < 0.3:
+        return with_far_pair(labels, problem, rng)
+    child[_around(_misfit(labels, problem, rng), floor, len(labels) / (new + 1), problem, rng)] = new
     return child
 
 

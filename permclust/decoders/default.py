@@ -13,15 +13,20 @@ from permclust.metrics import ALONG_THE_DATA
 def default_decoder(problem: Any) -> Decoder:
     """`LongEdges` where the steps inside a cluster can be shorter than those between clusters.
 
-    In many dimensions even a nearest neighbour is far, and distances along the data are full of ties. Long
-    edges then cannot mark every good partition, so `Separators` does. It also serves where small
-    isolated groups must stay apart, since `LongEdges` lets the score alone choose k.
+    In many dimensions even a nearest neighbour is far; a sparse cluster's steps may exceed the gaps between
+    dense ones; and distances along the data are full of ties. Long edges then cannot mark every good
+    partition, so `Separators` does. It also keeps isolated groups apart, where `LongEdges` lets the score decide.
     """
     if problem.metric_name in ALONG_THE_DATA or problem.islands:
         return Separators()
-    if problem.n_points < 25 or (problem.points is not None and problem.points.shape[1] <= 3):
+    n, distances = problem.n_points, problem.distances
+    if n < 25:
         return LongEdges()
     path = problem.space.path
-    steps = problem.distances[path[:-1], path[1:]]
-    loneliest = np.minimum(steps[:-1], steps[1:]).max()
-    return LongEdges() if loneliest < np.median(problem.space.totals) / problem.n_points / 2 else Separators()
+    steps = distances[path[:-1], path[1:]]
+    loneliness = np.minimum(steps[:-1], steps[1:])
+    some = np.sort(distances[:: 1 + n // 32, :: 1 + n // 31], axis=None)
+    near = some[len(some) // 4]  # A quarter of all pairs are closer than this.
+    if problem.metric_name != "precomputed" and problem.X.shape[1] <= 3:
+        return LongEdges() if np.count_nonzero(loneliness > 2 * near) < 5 else Separators()
+    return LongEdges() if loneliness.max() < near else Separators()

@@ -33,42 +33,45 @@ class Euclidean(Metric):
         if self._direct:
             across = np.ascontiguousarray(self._points[columns].T)
             return lambda rows, out: _fill(self._points, rows, across, out)
-        others = self._points[columns]
-        return lambda rows, out: _fill_by_product(self._points[rows], others, out, np.float32)
+        return lambda rows, out: _fill_by_product(self._points, rows, columns, out, np.float32)
 
     def block_rows(self, n_columns: int) -> int:
-        return super().block_rows(n_columns) if self._direct else max(64, min(1024, 2**25 // n_columns))
+        return (
+            super().block_rows(n_columns)
+            if self._direct
+            else max(64, min(512, n_columns // 6, 2**25 // n_columns))
+        )
 
     def matrix(self, rows: Rows) -> Block:
         if self._direct:
             return super().matrix(rows)
         # These rows are in no helpful order, so the product needs float64 to tell near points apart.
-        points = self._points[rows]
         return self.mirrored(
-            len(rows), lambda part, out: _fill_by_product(points[part], points[: part.stop], out, np.float64)
+            len(rows),
+            lambda part, out: _fill_by_product(self._points, rows[part], rows[: part.stop], out, np.float64),
         )
 
 
-def _fill_by_product(rows: Points, columns: Points, out: Block, dtype: Any) -> None:
+def _fill_by_product(points: Points, rows: Rows, columns: Rows, out: Block, dtype: Any) -> None:
     """|x|² + |y|² - 2xy, about the mean of ``rows``. Pairs for which that cancels are summed directly."""
-    centre, tolerance = rows.mean(axis=0), 5e5 * float(np.finfo(dtype).eps)
-    left, left_norms = _centred(rows, centre, dtype)
+    centre, tolerance = points[rows[:: 1 + len(rows) // 32]].mean(axis=0), 5e5 * float(np.finfo(dtype).eps)
+    left, left_norms = _centred(points, rows, centre, dtype)
     for low in range(0, len(columns), 4 * _CHUNK):
         some = columns[low : low + 4 * _CHUNK]
-        right, right_norms = _centred(some, centre, dtype)
-        _finish(left @ right.T, left_norms, right_norms, tolerance, rows, some, out, low)
+        right, right_norms = _centred(points, some, centre, dtype)
+        _finish(left @ right.T, left_norms, right_norms, tolerance, points, rows, some, out, low)
 
 
-def _centred(points: Points, centre: Points, dtype: Any) -> tuple[NDArray[Any], Points]:
-    out, norms = np.empty(points.shape, dtype=dtype), np.empty(len(points))
-    _subtract(points, centre, out, norms)
+def _centred(points: Points, rows: Rows, centre: Points, dtype: Any) -> tuple[NDArray[Any], Points]:
+    out, norms = np.empty((len(rows), len(centre)), dtype=dtype), np.empty(len(rows))
+    _subtract(points, rows, centre, out, norms)
     return out, norms
 
 
 @vector_kernel
-def _subtract(points: Points, centre: Points, out: NDArray[Any], norms: Points) -> None:
-    for i in range(len(points)):
-        point, target, norm = points[i], out[i], 0.0
+def _subtract(points: Points, rows: Rows, centre: Points, out: NDArray[Any], norms: Points) -> None:
+    for i in range(len(rows)):
+        point, target, norm = points[rows[i]], out[i], 0.0
         for d in range(len(centre)):
             value = point[d] - centre[d]
             target[d] = value
@@ -78,8 +81,8 @@ def _subtract(points: Points, centre: Points, out: NDArray[Any], norms: Points) 
 
 @vector_kernel
 def _finish(
-    products: NDArray[Any], left: Points, right: Points, tolerance: float, rows: Points, columns: Points,
-    out: Block, low: int,
+    products: NDArray[Any], left: Points, right: Points, tolerance: float, points: Points,
+    rows: Rows, columns: Rows, out: Block, low: int,
 ) -> None:  # fmt: skip
     for i in range(len(left)):
         product, target, doubtful = products[i], out[i, low : low + len(right)], 0
@@ -90,7 +93,7 @@ def _finish(
             doubtful += unsure
         for j in range(len(right) if doubtful else 0):
             if target[j] < 0:
-                x, y, square = rows[i], columns[j], 0.0
+                x, y, square = points[rows[i]], points[columns[j]], 0.0
                 for d in range(len(x)):
                     square += (x[d] - y[d]) ** 2
                 target[j] = np.sqrt(square)

@@ -11,6 +11,9 @@ from permclust.objectives.table_kernels import Floats, Ints
 from permclust_operators.jit import vector_kernel
 from permclust_operators.protocols import Labels
 
+_TASK = "Scoring every point"
+_MOST_FOR_SYMMETRY = 256  # Clusters; it keeps a sum for each of them and each point.
+
 
 def sum_by_cluster(
     metric: Metric, rows: Rows, members: Rows, labels: Labels, use: Callable[[slice, Floats], None], task: str
@@ -48,8 +51,29 @@ def shares(metric: Metric, rows: Rows, labels: Labels, kind: int) -> Floats:
         table_kernels.measure(sums.sum(axis=0), sums, sizes, labels[order[part]], work, kind)
         out[order[part]] = work[table_kernels.SPARE]
 
-    sum_by_cluster(metric, rows[order], rows, labels, measure, "Scoring every point")
+    if not metric.threaded and len(sizes) <= _MOST_FOR_SYMMETRY:
+        measure(slice(None), _sum_by_symmetry(metric, rows[order], labels[order]))
+    else:
+        sum_by_cluster(metric, rows[order], rows, labels, measure, _TASK)
     return out
+
+
+def _sum_by_symmetry(metric: Metric, rows: Rows, labels: Labels) -> Floats:
+    """All k-by-n sums, for sorted ``labels``, from half of the distances. For metrics that are dear."""
+    n, step = len(rows), metric.block_rows(len(rows))
+    bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
+    sums = np.zeros((len(bounds) - 1, n))
+    with progress.bar(_TASK, n * n) as advance:
+        for start in range(0, n, step):
+            stop = min(start + step, n)
+            block = np.empty((stop - start, stop), dtype=np.float32)
+            metric.against(rows[:stop])(rows[start:stop], block)
+            _sum_runs(block, np.minimum(bounds, stop), sums, start)
+            for c in range(labels[start], labels[stop - 1] + 1):
+                members = np.arange(max(bounds[c], start), min(bounds[c + 1], stop)) - start
+                table_kernels.add_rows(block, members, 1.0, sums[c, :start], 0)
+            advance(stop**2 - start**2)
+    return sums
 
 
 def score(metric: Metric, rows: Rows, labels: Labels, kind: int) -> float:

@@ -33,7 +33,7 @@ class TableClimb:
         table.assign(labels)
         score = table.score()
         group = self._settings.group * (effort if self._settings.group > 1 else 1)
-        rules = salt, self._limits.floor, self._fewest, effort * self._settings.tries, group
+        rules = salt, self._limits.floor, self._fewest, effort**2 * self._settings.tries, group
         for _ in range(_MOST_SWEEPS):
             allowance, before = int(min(self._allowance(), _CALL_WORK // len(labels))), score
             if allowance < 2 or budget.out_of_time or (budget.reaches_target(score) and not self._loose()):

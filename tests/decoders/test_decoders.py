@@ -9,9 +9,8 @@ import permclust as pc
 
 def problem_for(X, k, floor, **settings):
     assume((k or 2) * floor <= len(X) and (k or 2) <= len(np.unique(X, axis=0)))
-    problem = pc.Problem(X, k, min_cluster_size=floor, **settings)
-    assume(not len(problem.outliers))
-    return problem
+    assume(not len(pc.Problem(X, 1, min_cluster_size=floor).outliers))
+    return pc.Problem(X, k, min_cluster_size=floor, **settings)
 
 
 ks, floors = st.sampled_from([None, 2, 3, 5]), st.integers(1, 4)
@@ -111,3 +110,9 @@ def test_a_subclass_of_a_built_in_decoder_is_obeyed():
 def test_a_decoder_that_breaks_the_limits_is_named():
     with pytest.raises(ValueError, match="Halves made 2 clusters"):
         pc.solve(pc.Problem(np.arange(30), 3, decoder=Halves()))
+
+
+def test_the_default_copes_with_a_sparse_cluster_beside_dense_ones():
+    X, truth = naive.blobs([60] * 4, spacing=100)
+    X[truth == 3] = 1e6 + 3000 * (X[truth == 3] - [300, 0])
+    assert pc.solve(pc.Problem(X, 4), seed=0).labels.tolist() == truth.tolist()
