@@ -16,7 +16,7 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import silhouette_score
 
 import permclust as pc
-from benchmarks.harness import best_time, print_table, run, timed
+from benchmarks.harness import peer_time, print_table, run
 from permclust import operators
 
 SIZES = (500, 5000)
@@ -161,15 +161,10 @@ def interface_cases(n: int) -> Iterator[Case]:
         )
 
 
-def seconds(call: Call) -> float:
-    first = timed(call)[0]
-    return first if first > 3 else best_time(call, 1 if first > 0.3 else 3)
-
-
 def rows() -> Iterator[list[Any]]:
     for cases in (data_cases, setting_cases, interface_cases):
         for both in zip(*(cases(n) for n in SIZES), strict=True):
-            times = [(seconds(ours), seconds(peer)) for _, ours, _, peer in both]
+            times = [(peer_time(ours)[0], peer_time(peer)[0]) for _, ours, _, peer in both]
             yield [
                 both[0][0],
                 both[0][2],

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from permclust import datasets
 
@@ -25,6 +26,16 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
 def best_time(call: Callable[[], Any], repeats: int = 3) -> float:
     """The least time of ``repeats`` calls."""
     return min(timed(call)[0] for _ in range(repeats))
+
+
+def peer_time(call: Callable[[], Any]) -> tuple[float, Any]:
+    """`timed`, at its best: a short call is repeated, also on one thread, which is often faster for it."""
+    seconds, value = timed(call)
+    if seconds < 2:
+        seconds = min(seconds, best_time(call, 2 if seconds < 0.3 else 1))
+        with threadpool_limits(1):
+            seconds = min(seconds, best_time(call, 2 if seconds < 0.3 else 1))
+    return seconds, value
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import silhouette_score
 
 import permclust as pc
-from benchmarks.harness import best_time, geometric_mean, print_table, run
+from benchmarks.harness import best_time, geometric_mean, peer_time, print_table, run
 
 
 def per_partition(score: Callable[[np.ndarray], Any], partitions: np.ndarray) -> float:
@@ -41,7 +41,7 @@ def from_points() -> Iterator[list[Any]]:
         for n in (1000, 10_000, 50_000):
             data = pc.datasets.blobs(n, 10, columns)
             ours, peer = (
-                best_time(partial(score, data.X, data.labels), 5 if n == 1000 else 1)
+                peer_time(partial(score, data.X, data.labels))[0]
                 for score in (pc.silhouette_score, silhouette_score)
             )
             yield [n, columns, ours, peer, peer / ours]

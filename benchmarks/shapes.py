@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.cluster import HDBSCAN
 
 import permclust as pc
-from benchmarks.harness import best_time, geometric_mean, kmeans_sweep, print_table, run, suite, timed
+from benchmarks.harness import geometric_mean, kmeans_sweep, peer_time, print_table, run, suite
 from permclust import datasets
 
 PAPER = ("sipu/flame", "sipu/jain", "sipu/spiral", "sipu/pathbased")
@@ -36,14 +36,12 @@ class Outcome(NamedTuple):
 
 
 def measure(dataset: datasets.Dataset) -> dict[str, Outcome]:
-    """Every method on one set. A quick one is timed again, since one short time is noisy."""
+    """Every method on one set."""
     outcomes = {}
     for name, method in METHODS.items():
-        call = partial(method, dataset.X)
-        seconds, labels = timed(call)
-        # HDBSCAN may call every point noise, which is one group.
-        ari, right_k = datasets.agreement(labels + (labels.max() < 0), dataset.labelings)
-        outcomes[name] = Outcome(ari, labels.max() + 1, right_k, best_time(call) if seconds < 1 else seconds)
+        seconds, labels = peer_time(partial(method, dataset.X))
+        ari, right_k = datasets.agreement(labels, dataset.labelings)
+        outcomes[name] = Outcome(ari, labels.max() + 1, right_k, seconds)
     return outcomes
 
 

@@ -11,10 +11,10 @@ from sklearn.metrics import pairwise_distances
 
 import permclust as pc
 from benchmarks.harness import (
-    best_time,
     geometric_mean,
     kmeans_sweep,
     largest_k,
+    peer_time,
     print_table,
     run,
     suite,
@@ -46,8 +46,7 @@ def rows(data: Path | None) -> Iterator[list[Any]]:
         X, row = dataset.X, []
         whole, _ = ours(X, None)
         for peer in (kmeans_sweep, dynmsc):
-            seconds, (labels, _) = timed(partial(peer, X))
-            seconds = min(seconds, best_time(partial(peer, X))) if seconds < 0.5 else seconds
+            seconds, (labels, _) = peer_time(partial(peer, X))
             target = pc.silhouette_score(X, labels) - 1e-7
             reached, results = ours(X, pc.Stop(target=target, seconds=10 + seconds))
             misses += sum(result.stop_reason != "target" for result in results)

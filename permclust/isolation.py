@@ -42,8 +42,8 @@ def survey(distances: Matrix, min_cluster_size: int | None) -> Isolation:
     return Isolation(outliers, min(map(len, groups), default=None), _islands(clear, n))
 
 
-def count_distinct(distances: Matrix, enough: int) -> int:
-    """The number of points that are at a positive distance from each other, counted up to ``enough``."""
+def count_distinct(distances: Matrix, enough: int) -> tuple[int, int]:
+    """How many of the points differ, counted up to ``enough``, and the fewest copies of any of those."""
     return _count_distinct(distances, enough, np.zeros(len(distances), dtype=np.bool_))
 
 
@@ -160,12 +160,13 @@ def _standing_out(edges: NDArray[np.float32], few: int, least: float, runs: Ints
 
 
 @kernel
-def _count_distinct(distances: Matrix, enough: int, seen: NDArray[np.bool_]) -> int:
-    count = 0
+def _count_distinct(distances: Matrix, enough: int, seen: NDArray[np.bool_]) -> tuple[int, int]:
+    count, fewest = 0, len(seen)
     for i in range(len(seen)):
         if not seen[i] and count < enough:
-            count += 1
-            row = distances[i]
+            row, copies = distances[i], 0
             for j in range(len(seen)):
                 seen[j] |= row[j] == 0
-    return count
+                copies += row[j] == 0
+            count, fewest = count + 1, min(fewest, copies)
+    return count, fewest

@@ -76,7 +76,7 @@ class Wishes:
         default = max(10, round(math.sqrt(n)), 2 * (self.min_clusters or 0))
         return int(min(n, self.n_clusters or self.max_clusters or default))
 
-    def resolve(self, n: int, distinct: int, isolated: int | None, set_aside: int = 0) -> Limits:
+    def resolve(self, n: int, distinct: int, isolated: int, set_aside: int = 0) -> Limits:
         """The limits for ``n`` points, of which ``distinct`` differ. ``isolated`` is a size to allow for."""
         name = "n_clusters" if self.n_clusters else "min_clusters"
         needed, most = int(self.n_clusters or self.min_clusters or 1), self.most(n)
@@ -97,7 +97,7 @@ class Wishes:
         most = min(most, distinct, n // floor)
         return Limits(int(self.n_clusters or min(most, max(2, needed))), most, floor)
 
-    def _default_floor(self, n: int, most: int, isolated: int | None) -> int:
+    def _default_floor(self, n: int, most: int, isolated: int) -> int:
         share = n // (10 * most) if self.n_clusters else min(n // 100, n // (2 * most))
         handful = min(5, n // 10, n // (2 * most))
-        return min(n, max(2, min(max(share, handful), isolated or n)))
+        return min(n, max(2, min(max(share, handful), isolated)))

@@ -51,19 +51,25 @@ def as_numbers(data: Any) -> NDArray[Any]:
     return cells.astype(np.float64)
 
 
-def as_labels(labels: Any, n_rows: int) -> tuple[NDArray[np.int64], int]:
-    """Labels of any kind as 0 to k-1, in sorted order, and k. The label -1 stays -1."""
+def as_labels(labels: Any, n_rows: int, *, allow_none: bool = False) -> tuple[NDArray[np.int64], int]:
+    """Labels of any kind as 0 to k-1, in sorted order, and k. -1 stays -1, but not in every row."""
     array = np.asarray(labels)
     if array.shape != (n_rows,):
         raise ValueError(f"labels must have one entry for each of the {n_rows} rows, not shape {array.shape}")
     if (array != array).any():
         raise ValueError(f"labels hold NaN at row {np.flatnonzero(array != array)[0]}")
     kept = np.ones(n_rows, dtype=bool) if array.dtype.kind in "US" else array != -1
-    if not kept.any():
+    if not kept.any() and not allow_none:
         raise ValueError("every label is -1, so there is nothing to score")
     numbered = np.full(n_rows, -1, dtype=np.int64)
     names, numbered[kept] = np.unique(array[kept], return_inverse=True)
     return numbered, len(names)
+
+
+def labelled_rows(labels: Any, n_rows: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The rows that are not labelled -1, of which there must be some, and their labels from 0."""
+    numbers, _ = as_labels(labels, n_rows)
+    return np.flatnonzero(numbers >= 0), numbers[numbers >= 0]
 
 
 def _column(data: Any, column: int) -> str:

@@ -15,7 +15,7 @@ from permclust.limits import Limits, Wishes
 from permclust.objectives import streaming
 from permclust.objectives.scorer import FunctionScorer, Objective, Scorer
 from permclust.objectives.table import KINDS, Table
-from permclust.points import as_labels
+from permclust.points import as_labels, labelled_rows
 from permclust.space import Space
 from permclust_operators.protocols import Labels, Permutation
 
@@ -104,8 +104,10 @@ class Problem:
 
     def _configure(self, wishes: Wishes) -> None:
         n, self._wishes, self.n_clusters = len(self.space.kept), wishes, wishes.n_clusters
-        distinct = isolation.count_distinct(self.distances, wishes.most(n))
-        self.limits = limits = wishes.resolve(n, distinct, self.space.smallest_group, len(self.outliers))
+        distinct, copies = isolation.count_distinct(self.distances, wishes.most(n) + 1)
+        # Where each distinct point can be a cluster, no default may force its copies apart.
+        smallest = min(self.space.smallest_group or n, copies if distinct <= wishes.most(n) < n else n)
+        self.limits = limits = wishes.resolve(n, distinct, smallest, len(self.outliers))
         self.min_clusters, self.max_clusters, self.min_cluster_size = limits.fewest, limits.most, limits.floor
         if self.sampled:
             floor = max(limits.floor * self.n_points // n, min(limits.floor, 5))
@@ -211,16 +213,10 @@ class Problem:
 
     def _labelled(self, labels: ArrayLike) -> tuple[Any, metrics.Metric, Any, Labels]:
         """The rows not labelled -1, a metric that covers them, their numbers in it, and their labels."""
-        numbers, _ = as_labels(labels, self.n_rows)
-        rows = np.flatnonzero(numbers >= 0)
-        if (numbers[self.outliers] >= 0).any():
-            return (
-                rows,
-                metrics.build(self.X, self.settings["metric"], rows),
-                np.arange(len(rows)),
-                numbers[rows],
-            )
-        return rows, self.space.metric, np.searchsorted(self.space.kept, rows), numbers[rows]
+        rows, numbers = labelled_rows(labels, self.n_rows)
+        if np.isin(self.outliers, rows).any():
+            return rows, metrics.build(self.X, self.settings["metric"], rows), np.arange(len(rows)), numbers
+        return rows, self.space.metric, np.searchsorted(self.space.kept, rows), numbers
 
     # Labels for each point in the search
 

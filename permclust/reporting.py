@@ -72,6 +72,8 @@ def _notes(problem: Problem, sizes: NDArray[np.int64], sound: bool) -> tuple[str
         notes.append(f"The smallest cluster is at the default limit of {floor} points; see min_cluster_size.")
     if not sound and sizes.min() >= floor and not problem.islands:
         notes.append("The points of a small cluster do not belong together; fewer clusters may fit better.")
+    if problem.metric_name == "shape":
+        notes.append("Scores in the shape metric are high even where there are no clusters: look at a plot.")
     if problem.sampled:
         notes.append(
             f"A sample of {problem.n_points:,} points was searched. The score is exact, for all points."

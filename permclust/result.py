@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from permclust.metrics import ALONG_THE_DATA
 from permclust.points import as_points
 
 
@@ -120,6 +121,10 @@ class Result:
 
         if self.centroids is None:
             raise ValueError("a precomputed matrix has no coordinates, so its clusters have no centroids")
+        if self.metric in ALONG_THE_DATA:
+            raise ValueError(
+                f"centroids say little in the {self.metric} metric; use PermutationClustering.predict"
+            )
         width = self.centroids.shape[1]
         single = np.ndim(points) == 0 or (np.ndim(points) == 1 and width > 1)
         new = as_points(np.reshape(points, (1, -1)) if single else points)

@@ -15,6 +15,7 @@ _USUAL_SIZE = 5000
 _POINTS_PER_CLUSTER = 20
 _FEWEST_PER_CLUSTER = 5
 _REFINEMENTS = 3
+_SETTLED = 0.001  # The share of points that may still change cluster when refining ends.
 
 
 def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int) -> Rows:
@@ -48,7 +49,10 @@ def extend(metric: Metric, sample: Rows, sample_labels: Labels, floor: int) -> L
     rest = np.setdiff1d(np.arange(n), sample)
     members = sample
     for turn in range(1 + _REFINEMENTS if k > 1 else 0):
-        labels[rest] = _nearest(metric, rest, members, labels[members])
+        rest = rest[labels[rest].argsort(kind="stable")]  # Wide data is measured faster in order.
+        before, labels[rest] = labels[rest], _nearest(metric, rest, members, labels[members])
+        if turn and np.mean(before != labels[rest]) < _SETTLED:
+            break
         # Each refinement judges by other, and more, of the points that now have labels.
         members = np.concatenate(
             [sample, np.random.default_rng(turn).permutation(rest)[: len(sample) << turn + 1]]

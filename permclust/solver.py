@@ -80,6 +80,8 @@ def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -
         if evaluator.best is None:
             raise
         return "interrupted"
+    finally:
+        evaluator.screen = None  # It refers back to the evaluator, which would keep the matrix alive.
     return "finished"
 
 

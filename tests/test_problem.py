@@ -69,6 +69,7 @@ def test_every_form_of_array_gives_one_result():
 
 def test_duplicates():
     assert pc.solve(pc.Problem([3, 3, 3, 8, 8, 8], 2)).score == 1.0
+    assert pc.solve(pc.Problem([0] * 300 + [2] * 300 + [3] * 6, 3)).sizes.tolist() == [300, 300, 6]
     result = pc.solve(pc.Problem([4] * 6))
     assert (result.labels.tolist(), result.score) == ([0] * 6, 0)
     assert "identical" in result.notes[0]

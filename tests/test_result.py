@@ -26,3 +26,8 @@ def test_new_points_go_to_the_nearest_centroid():
     assert result.classify([[1, 5], [6, 0]]).tolist() == [0, 1]
     with pytest.raises(ValueError, match="2 columns"):
         result.classify([1, 2, 3])
+
+
+def test_centroids_do_not_classify_for_curved_clusters():
+    with pytest.raises(ValueError, match="PermutationClustering.predict"):
+        pc.solve(pc.Problem(X, metric="minimax"), seed=0).classify([9, 9])

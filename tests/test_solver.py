@@ -1,4 +1,6 @@
+import gc
 import random
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -133,3 +135,16 @@ def test_progress_goes_to_standard_error(capsys):
 def test_bad_settings_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+@pytest.mark.parametrize("search", [*SEARCHES, pc.KMeans(), pc.Linkage()])
+def test_a_run_lets_go_of_its_problem_at_once(search):
+    pc.solve(pc.Problem(X), search, pc.Stop(300), seed=0)  # Compiling leaves cycles of its own.
+    gc.disable()
+    try:
+        problem = pc.Problem(X)
+        result, matrix = pc.solve(problem, search, pc.Stop(300), seed=0), weakref.ref(problem.distances)
+        del problem
+        assert matrix() is None and result.n_clusters > 1
+    finally:
+        gc.enable()

@@ -1,7 +1,7 @@
 """What the permutation searches share: where they start, local search, and when they start again."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Search:
     @property
     def default_stop(self) -> Stop:
         """The `Stop` of a run that is given none. With local search, each iteration achieves far more."""
-        return Stop(patience=3, tolerance=1e-3, evaluations=2000) if self.local_search else PLAIN_STOP
+        return replace(PLAIN_STOP, patience=3, tolerance=1e-3) if self.local_search else PLAIN_STOP
 
 
 class Run:

@@ -64,7 +64,7 @@ def agreement(labels: ArrayLike, labelings: Any) -> tuple[float, bool]:
     labelings = list(labelings)
     if not labelings:
         raise ValueError("there is no reference labeling to compare with")
-    found, k = as_labels(labels, np.size(labels))
+    found, k = as_labels(labels, np.size(labels), allow_none=True)
     references = [as_labels(one, len(found)) for one in (labelings if np.ndim(labelings[0]) else [labelings])]
     ari = max(adjusted_rand_score(known[known >= 0], found[known >= 0]) for known, _ in references)
     return float(ari), any(count == k for _, count in references)

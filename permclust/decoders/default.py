@@ -15,7 +15,7 @@ def default_decoder(problem: Any) -> Decoder:
 
     In many dimensions even a nearest neighbour is far; a sparse cluster's steps may exceed the gaps between
     dense ones; and distances along the data are full of ties. Long edges then cannot mark every good
-    partition, so `Separators` does. It also keeps isolated groups apart, where `LongEdges` lets the score decide.
+    partition, so `Separators` does. It also keeps isolated groups apart, which `LongEdges` may not.
     """
     if problem.metric_name in ALONG_THE_DATA or problem.islands:
         return Separators()

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from permclust import metrics
 from permclust.objectives import streaming
 from permclust.objectives.table_kernels import PLAIN
-from permclust.points import as_labels
+from permclust.points import labelled_rows
 
 
 def silhouette_samples(
@@ -33,12 +33,9 @@ def silhouette_samples(
         point when there is only one cluster.
     """
     data = metrics.checked_data(X, metric)
-    numbers, _ = as_labels(labels, len(data))
-    kept = np.flatnonzero(numbers >= 0)
+    kept, numbers = labelled_rows(labels, len(data))
     values = np.full(len(data), np.nan)
-    values[kept] = streaming.shares(
-        metrics.build(data, metric, kept), np.arange(len(kept)), numbers[kept], PLAIN
-    )
+    values[kept] = streaming.shares(metrics.build(data, metric, kept), np.arange(len(kept)), numbers, PLAIN)
     return values
 
 

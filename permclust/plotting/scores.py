@@ -85,7 +85,7 @@ def score_by_k(
 def _default_ks(problem: Problem, most: int = 25) -> list[int]:
     low, high = problem.min_clusters, problem.max_clusters
     if problem.n_clusters is not None:
-        distinct = isolation.count_distinct(problem.distances, 2 * high)
+        distinct, _ = isolation.count_distinct(problem.distances, 2 * high)
         low, high = min(2, low), min(2 * high, distinct, problem.n_points // problem.limits.floor)
     if high - low < most:
         return list(range(low, high + 1))
