@@ -14,7 +14,7 @@ from benchmarks.records import raw_problem
 from permclust.algorithms.search import CLUSTER_MOVES
 from permclust.operators import ox, random_permutation, two_opt
 
-SECONDS, SEEDS = 0.4, 10
+SECONDS, SEEDS = 0.3, 10
 #: Cases on which short runs with different seeds disagree. None leaves k free.
 HARDEST = [
     ("graves/parabolic", 4), ("graves/zigzag_noisy", 5), ("other/hdbscan", 6), ("sipu/aggregation", 7),
@@ -34,7 +34,6 @@ def variants() -> dict[str, Any]:
         "cluster mutations": {"mutation": two_opt},
         "crossover": {"crossover_rate": 0},
         "whole clusters (OX instead)": {"crossover": ox},
-        "group moves": {"local_search": pc.LocalSearch(group=1)},
         "abandoning climbs": {"local_search": pc.LocalSearch(hope=1e12)},
     } | {move.__name__: {"mutation": [m for m in CLUSTER_MOVES if m is not move]} for move in CLUSTER_MOVES}
     of_tabu = {

@@ -345,13 +345,13 @@ def sift(keys: Floats, points: Ints, at: int, count: int) -> None:
 @kernel
 def shift_border(
     distances: Matrix, totals: Floats, sums: Floats, sizes: Ints, labels: Ints, work: Floats, spare: Ints,
-    kind: int, a: int, b: int, floor: int, tiny: int, tries: int, group: int, score: float,
+    kind: int, a: int, b: int, floor: int, tiny: int, tries: int, score: float,
     allowance: int,
 ) -> tuple[float, int]:  # fmt: skip
     """Move points from a to b, worst fitting first, while that raises the score.
 
-    Each success doubles the number moved at once. After ``tries`` single points have failed in a row, they
-    are tried again as a group, which grows up to ``group`` points. Returns the score and the allowance left.
+    Each success doubles the group that is moved at once, and ``tries`` single failures in a row end it.
+    Returns the score and the allowance left.
     """
     if sizes[a] == floor:
         return score, allowance
@@ -366,10 +366,9 @@ def shift_border(
         sift(keys, spare, i, count)
     # Points leave the heap for the end of `spare`. Those from `top` on are dealt with.
     heap, top, batch, failures = count, count, 1, 0
-    while True:
-        grouping = failures >= tries
+    while failures < tries:
         batch = min(batch, top, sizes[a] - floor, allowance)
-        if batch < 1 or (grouping and batch < 2):
+        if batch < 1:
             break
         while heap > top - batch:
             heap -= 1
@@ -389,18 +388,10 @@ def shift_border(
             continue
         for i in range(batch):
             labels[points[i]] = a
-        if grouping:
-            if 4 * batch > group or batch >= min(top, sizes[a] - floor):
-                break
-            batch *= 4
-        elif batch > 1:
+        if batch > 1:
             batch = (batch + 2) // 4
         else:
             top, failures = top - 1, failures + 1
-            if failures == tries or top == 0:
-                if group < 2:
-                    break
-                top, batch, failures = top + failures, min(4, group), tries
     return score, allowance
 
 
@@ -429,8 +420,7 @@ def promising_borders(sizes: Ints, labels: Ints, work: Floats, most: int) -> Flo
 @kernel
 def descend(
     distances: Matrix, totals: Floats, sums: Floats, sizes: Ints, labels: Ints, work: Floats, spare: Ints,
-    kind: int, tags: Ints, settled: Ints, salt: int, floor: int, fewest: int, tries: int, group: int,
-    allowance: int,
+    kind: int, tags: Ints, settled: Ints, salt: int, floor: int, fewest: int, tries: int, allowance: int,
 ) -> tuple[float, int, bool]:  # fmt: skip
     """One sweep over the pairs of clusters that border on each other: shift the border, or merge them.
 
@@ -462,7 +452,7 @@ def descend(
             for side in range(2):
                 score, allowance = shift_border(
                     distances, totals, sums, sizes, labels, work, spare, kind,
-                    b if side else a, a if side else b, floor, tiny, tries, group, score, allowance,
+                    b if side else a, a if side else b, floor, tiny, tries, score, allowance,
                 )  # fmt: skip
             if k > fewest and allowance > 0:
                 for j in range(len(labels)):

@@ -11,7 +11,7 @@ from permclust_operators.protocols import Labels
 
 _CALL_WORK = 40_000_000  # Points visited in one call of a kernel, which Ctrl-C must wait for.
 _MOST_SWEEPS = 1000  # Gains that are really rounding could otherwise go round for ever.
-_THOROUGH = 4  # How many times as many points a thorough climb tries.
+_THOROUGH = 16  # How many times as many points a thorough climb tries.
 
 
 class TableClimb:
@@ -32,8 +32,7 @@ class TableClimb:
         table, budget, effort = self._table, self._budget, _THOROUGH if salt else 1
         table.assign(labels)
         score = table.score()
-        group = self._settings.group * (effort if self._settings.group > 1 else 1)
-        rules = salt, self._limits.floor, self._fewest, effort**2 * self._settings.tries, group
+        rules = salt, self._limits.floor, self._fewest, effort * self._settings.tries
         for _ in range(_MOST_SWEEPS):
             allowance, before = int(min(self._allowance(), _CALL_WORK // len(labels))), score
             if allowance < 2 or budget.out_of_time or (budget.reaches_target(score) and not self._loose()):

@@ -9,6 +9,8 @@ from permclust import checks
 class LocalSearch:
     """Climbs from a partition to a local optimum, scoring each move exactly in O(n).
 
+    The worst-fitting points cross a border first, in groups that double while that helps.
+
     Splitting a cluster, and dissolving one to found another, need a climb of their own to pay off. They are
     therefore the searches' mutations: `split_or_dissolve` and `refound_cluster`.
 
@@ -16,8 +18,6 @@ class LocalSearch:
     ----------
     tries
         Leave a border after this many of its worst-fitting points in a row have failed to cross it.
-    group
-        Then try up to this many of them at once. 1 switches that off.
     merge
         With k free, merge neighbouring clusters.
     hope
@@ -25,11 +25,9 @@ class LocalSearch:
     """
 
     tries: int = 2
-    group: int = 16
     merge: bool = True
     hope: float = 2.0
 
     def __post_init__(self) -> None:
         checks.whole("tries", self.tries, 1)
-        checks.whole("group", self.group, 1)
         checks.number("hope", self.hope, 0)
