@@ -1,8 +1,7 @@
 site_name: permclust
 site_description: Clustering by permutation search
 theme:
-  name: material
-  font: false
+  name: readthedocs
 nav:
   - Getting started: index.md
   - How it works: how-it-works.md

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from permclust import imports
+
 _display: ContextVar[Any] = ContextVar("progress_display", default=None)
 
 
@@ -14,10 +16,7 @@ def shown(wanted: bool = True) -> Iterator[None]:
     if not wanted or _display.get() is not None:
         yield
         return
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True)
+    progress, console = imports.quietly("rich.progress"), imports.quietly("rich.console").Console(stderr=True)
     columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn(20)
     with progress.Progress(
         *columns,

@@ -55,6 +55,16 @@ def test_a_fit_imports_no_heavy_library():
     assert python(code) == "set()"
 
 
+def test_first_imports_leave_the_global_generator_alone():
+    code = """
+    import random
+    state = random.getstate()
+    pc.solve(pc.Problem(np.arange(20), 2), pc.KMeans(), progress=True)
+    print(state == random.getstate())
+    """
+    assert python(code) == "True"
+
+
 def test_kernels_give_the_same_scores_without_the_compiler():
     code = """
     X = np.random.default_rng(0).normal(size=(30, 3))

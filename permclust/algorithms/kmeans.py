@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from permclust import checks, partitions
+from permclust import checks, imports, partitions
 from permclust.algorithms.sweep import each_k
 from permclust.evaluator import Evaluator
 from permclust.metrics.scale import exponent_for
@@ -40,9 +40,7 @@ class KMeans:
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Fit each k to every row that is not an outlier, even where the searches take a sample."""
-        from sklearn import cluster
-
-        problem = evaluator.problem
+        cluster, problem = imports.quietly("sklearn.cluster"), evaluator.problem
         if problem.points is None:
             raise ValueError(
                 "k-means needs coordinates, and a precomputed matrix has none; try Linkage('average')"

@@ -87,4 +87,6 @@ class Run:
         """Note an iteration's best merit, and say whether it is time to start afresh."""
         self._stale = 0 if merit > self._record else self._stale + 1
         self._record = max(self._record, merit)
-        return self._stale >= self._patience
+        if stuck := self._stale >= self._patience:
+            self._polisher.exhaust_best()
+        return stuck

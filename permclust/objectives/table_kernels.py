@@ -429,12 +429,13 @@ def descend(
     """
     slots, score = len(sizes), measure(totals, sums, sizes, labels, work, kind)
     start, k = score, 0
-    names, borders = np.zeros(slots, np.int64), promising_borders(sizes, labels, work, 2 * tries)
+    names, borders = np.zeros(slots, np.int64), promising_borders(sizes, labels, work, min(slots, 2 * tries))
     for j in range(len(labels)):
         names[labels[j]] += tags[j]
     for c in range(slots):
         k += sizes[c] > 0
-    tiny = min(TINY, len(labels) // (2 * k)) if floor == 1 else 0
+    # Clusters up to this size are offered every point, and not only those that are nearest to them.
+    tiny = len(labels) if tries >= len(labels) else min(TINY, len(labels) // (2 * k)) * (floor == 1)
     for a in range(slots):
         for b in range(a + 1, slots):
             if min(sizes[a], sizes[b]) == 0 or (max(sizes[a], sizes[b]) == floor and k == fewest):

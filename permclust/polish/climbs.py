@@ -11,7 +11,6 @@ from permclust_operators.protocols import Labels
 
 _CALL_WORK = 40_000_000  # Points visited in one call of a kernel, which Ctrl-C must wait for.
 _MOST_SWEEPS = 1000  # Gains that are really rounding could otherwise go round for ever.
-_THOROUGH = 16  # How many times as many points a thorough climb tries.
 
 
 class TableClimb:
@@ -24,17 +23,19 @@ class TableClimb:
         self._tags = np.random.PCG64(0).random_raw(n).view(np.int64)
         self._settled = np.zeros(2**14, dtype=np.int64)
 
-    def __call__(self, labels: Labels, salt: int = 0, rival: float = -np.inf) -> tuple[Labels, float]:
-        """The local optimum and its score. With a ``salt``, try harder, and look at every pair afresh.
+    def __call__(
+        self, labels: Labels, tries: int, salt: int = 0, rival: float = -np.inf
+    ) -> tuple[Labels, float]:
+        """The local optimum and its score. A new ``salt`` makes it look at every pair afresh.
 
         A climb that is gaining too slowly ever to reach ``rival`` ends early.
         """
-        table, budget, effort = self._table, self._budget, _THOROUGH if salt else 1
+        table, budget = self._table, self._budget
         table.assign(labels)
         score = table.score()
-        rules = salt, self._limits.floor, self._fewest, effort * self._settings.tries
+        rules = salt, self._limits.floor, self._fewest, tries
         for _ in range(_MOST_SWEEPS):
-            allowance, before = int(min(self._allowance(), _CALL_WORK // len(labels))), score
+            allowance, before = int(min(self._allowance(), max(_CALL_WORK // len(labels), 2 * tries))), score
             if allowance < 2 or budget.out_of_time or (budget.reaches_target(score) and not self._loose()):
                 break
             score, left, changed = kernels.descend(
@@ -59,10 +60,12 @@ class FunctionClimb:
     def __init__(self, settings: LocalSearch, evaluator: Evaluator, table: Table) -> None:
         self._settings, self._evaluator, self._table = settings, evaluator, table
 
-    def __call__(self, labels: Labels, salt: int = 0, rival: float = -np.inf) -> tuple[Labels, float]:
+    def __call__(
+        self, labels: Labels, tries: int, salt: int = 0, rival: float = -np.inf
+    ) -> tuple[Labels, float]:
         """The local optimum and its score. The caller has paid for scoring ``labels``."""
         self._labels, self._score = labels, self._evaluator.scorer.score_levels(labels, None)[0]
-        while self._step((_THOROUGH if salt else 1) * self._settings.tries):
+        while self._step(tries):
             pass
         return self._labels, self._score
 

@@ -14,6 +14,7 @@ from permclust.solution import Solution, merit
 from permclust_operators.protocols import Labels
 
 _REMEMBERED_LABELS = 1_000_000
+_THOROUGH = 16  # A new best is climbed again, with this many times the tries.
 
 
 class Polisher:
@@ -25,7 +26,7 @@ class Polisher:
 
     def __init__(self, settings: LocalSearch | None, evaluator: Evaluator) -> None:
         self._settings, self.evaluator, problem = settings, evaluator, evaluator.problem
-        self.starts_made = 0
+        self.starts_made = self._exhausted = 0
         #: The best merit since the search last started afresh.
         self.leader = -math.inf
         self._optima: dict[int, Solution] = {}
@@ -61,7 +62,7 @@ class Polisher:
                 self.evaluator.evaluate_all(solutions)
             else:
                 for place, solution in enumerate(solutions):
-                    finished[place] = self._polish(solution)
+                    finished[place] = self._polish(solution, self._settings.tries)
         finally:
             for solution, found, score in zip(solutions, finished, to_beat, strict=True):
                 if found.score > score and found.sound:
@@ -70,7 +71,16 @@ class Polisher:
                 solution.origin = ()
         return finished
 
-    def _polish(self, solution: Solution) -> Solution:
+    def exhaust_best(self) -> None:
+        """Try every point of the best solution in every cluster, for about k evaluations a sweep."""
+        evaluator, best = self.evaluator, self.evaluator.best
+        if self._settings and evaluator.problem.kind is not None and evaluator.budget.remaining >= 2:
+            assert best is not None and best.labels is not None
+            if best.partition != self._exhausted:
+                self._exhausted, evaluator.budget.computed = best.partition, evaluator.budget.computed + 1
+                self._climb_from(best.labels, evaluator.problem.n_points, ~best.partition)
+
+    def _polish(self, solution: Solution, tries: int) -> Solution:
         evaluator, problem, budget = self.evaluator, self.evaluator.problem, self.evaluator.budget
         if solution.labels is None or budget.remaining < 2:
             evaluator.evaluate_all([solution])
@@ -84,11 +94,11 @@ class Polisher:
             budget.cached += 1
         else:
             budget.computed += 1
-            found = self._climb_from(labels, 0)
+            found = self._climb_from(labels, tries, 0)
             if found is evaluator.best and budget.remaining >= 2:
                 assert found.labels is not None
                 budget.computed += 1
-                found = self._climb_from(found.labels, found.partition)
+                found = self._climb_from(found.labels, _THOROUGH * tries, found.partition)
             if len(self._optima) * problem.n_points > _REMEMBERED_LABELS:
                 self._optima.clear()
             self._optima[name] = self._optima[found.partition] = found
@@ -97,9 +107,9 @@ class Polisher:
             budget.check()
         return found
 
-    def _climb_from(self, labels: Labels, salt: int) -> Solution:
+    def _climb_from(self, labels: Labels, tries: int, salt: int) -> Solution:
         evaluator, found = self.evaluator, Solution()
-        labels, found.score = self._climb(labels, salt, self.leader)
+        labels, found.score = self._climb(labels, tries, salt, self.leader)
         if islands := evaluator.problem.islands:
             labels = self._with_islands(labels, islands)
             found.score = self.table.score_levels(labels, None)[0]

@@ -23,7 +23,7 @@ def test_a_climb_gains_and_knows_its_exact_score(X, objective, k, floor, seed):
     problem = pc.Problem(X, k, min_cluster_size=floor, objective=objective, decoder=pc.Separators())
     assume(not len(problem.outliers))
     start = problem.cut(np.random.default_rng(seed).permutation(problem.n_genes))
-    labels, score = Polisher(pc.LocalSearch(), pc.Evaluator(problem, pc.Stop(10_000)))._climb(start, 0)
+    labels, score = Polisher(pc.LocalSearch(), pc.Evaluator(problem, pc.Stop(10_000)))._climb(start, 2)
     assert score == pytest.approx(naive.score(X, labels, objective), abs=1e-6)
     assert score >= naive.score(X, start, objective) - 1e-6
     assert problem.limits.allow(np.bincount(partitions.numbered(labels)[0]))
@@ -54,3 +54,12 @@ def test_a_users_objective_is_climbed_by_full_evaluations(k):
     assert result.labels.tolist() == truth.tolist()
     assert result.counts.trial_moves == 0 and result.band is None
     assert k is None or len(calls) <= 400
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_a_restart_no_single_move_helps(seed):
+    X = np.random.default_rng(seed).normal(size=(60, 2))
+    problem = pc.Problem(X, 5, min_cluster_size=1, decoder=pc.Separators())
+    result = pc.solve(problem, pc.TabuSearch(restart_after=1), pc.Stop(patience=6), seed=0)
+    moved = [np.where(np.arange(60) == point, c, result.labels) for point in range(60) for c in range(5)]
+    assert max(problem.score(labels) for labels in moved if len(set(labels)) == 5) <= result.score + 1e-9
