@@ -78,7 +78,7 @@ def python_mutation(problem: pc.Problem, evaluations: int = 30_000) -> list[str]
     plain, built_in = rate(reverse_segment), rate(two_opt)
     detail = f"{plain:,.0f} and {built_in:,.0f} evaluations a second, every child mutated"
     return [
-        "GA speed with a Python mutation against the built-in",
+        f"GA speed with a Python mutation against the built-in, k {problem.n_clusters or 'free'}",
         f"{plain / built_in:.2f}x",
         detail,
         "0.5x",
@@ -86,10 +86,11 @@ def python_mutation(problem: pc.Problem, evaluations: int = 30_000) -> list[str]
 
 
 def main(data: Path | None) -> None:
-    """Print the four figures, measured on 300 generated points. ``data`` is not needed."""
+    """Print the figures, measured on 300 generated points. ``data`` is not needed."""
     problem = pc.Problem(pc.datasets.blobs(300, 3).X)
     with threads.limit(1):  # Each worker has one thread, so the run that they are compared with has too.
         rows = [measure(problem) for measure in (parallel_gain, bookkeeping, loading, python_mutation)]
+        rows.append(python_mutation(problem.with_clusters(3)))
     print_table(["Figure", "Measured", "From", "Goal"], rows)
 
 

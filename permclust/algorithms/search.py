@@ -66,7 +66,8 @@ class Run:
         self._polisher, self._rng = Polisher(search.local_search, evaluator), rng
         self.finish = self._polisher.finish
         self._construct, self._given = self.variation(search.construction), list(evaluator.starts)
-        self._patience, self._record, self._stale = restart_after or math.inf, -math.inf, 0
+        # The record is the best merit since the last start.
+        self._patience, self.record, self._stale = restart_after or math.inf, -math.inf, 0
 
     def variation(self, setting: Operators) -> Variation:
         """Make an operator setting ready for this run."""
@@ -74,7 +75,7 @@ class Run:
 
     def starts(self, count: int) -> list[Solution]:
         """All the user's starts that are not used yet, and new ones up to ``count``, scored."""
-        self._record, self._stale, self._polisher.leader = -math.inf, 0, -math.inf
+        self.record, self._stale, self._polisher.leader = -math.inf, 0, -math.inf
         given, self._given = self._given, []
         solutions = self.finish([Solution(permutation) for permutation in given])
         while len(solutions) < count:
@@ -85,8 +86,8 @@ class Run:
 
     def stuck(self, merit: float) -> bool:
         """Note an iteration's best merit, and say whether it is time to start afresh."""
-        self._stale = 0 if merit > self._record else self._stale + 1
-        self._record = max(self._record, merit)
+        self._stale = 0 if merit > self.record else self._stale + 1
+        self.record = max(self.record, merit)
         if stuck := self._stale >= self._patience:
             self._polisher.exhaust_best()
         return stuck

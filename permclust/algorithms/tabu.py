@@ -1,5 +1,6 @@
 """Tabu search."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +29,7 @@ class TabuSearch(Search):
         How many are sampled at each step.
     tenure
         The length of the first-in, first-out list of recent solutions: permutations, or with local search
-        their partitions.
+        their partitions. With local search, the best since the last start is never tabu.
     starts
         Begin at the best of this many starts.
     incremental
@@ -68,7 +69,11 @@ class TabuSearch(Search):
         for _ in evaluator.iterations():
             neighbours = run.finish(move.sample(current, self.neighbours))
             ranked = sorted(neighbours, key=merit, reverse=True)
-            current = next((found for found in ranked if self._identity(found) not in tabu), current)
+            aspired = run.record if self.local_search else math.inf
+            allowed = (
+                found for found in ranked if merit(found) >= aspired or self._identity(found) not in tabu
+            )
+            current = next(allowed, current)
             if run.stuck(merit(current)):
                 current = max(run.starts(self.starts), key=merit)
             tabu.append(self._identity(current))
