@@ -25,7 +25,7 @@ Case = tuple[str, Call, str, Call]
 
 
 def inputs(n: int) -> dict[str, tuple[np.ndarray, int]]:
-    """Data that no constant was chosen on, each with its k."""
+    """Generated data unlike the suite's, each with its k."""
     rng = np.random.default_rng(n)
 
     def mixture(k: int, columns: int) -> tuple[np.ndarray, int]:
