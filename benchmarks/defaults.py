@@ -12,7 +12,7 @@ from benchmarks.harness import print_table, run, suite
 def main(data: Path | None) -> None:
     rows = []
     for dataset in suite(data):
-        k = int(dataset.labels.max()) + 1
+        k = dataset.n_clusters
         result = pc.solve(pc.Problem(dataset.X, k), seed=0)
         found = result.labels, KMeans(k, n_init=10, random_state=0).fit_predict(dataset.X)
         scores = [pc.datasets.agreement(labels, dataset.labelings)[0] for labels in found]

@@ -34,9 +34,8 @@ class FunctionScorer:
 
     def score_levels(self, labels: Labels, merges: Ints | None) -> list[float]:
         scores = [self._score(labels)]
-        for step in range(0 if merges is None else len(merges)):
-            assert merges is not None
-            labels = partitions.merged(labels, merges[step : step + 1])[0]
+        for merge in () if merges is None else merges:
+            labels = partitions.merged(labels, merge[None])[0]
             scores.append(self._score(labels))
         return scores
 

@@ -119,7 +119,7 @@ class Polisher:
             return found
         promised = found.score
         evaluator.evaluate_all([found])
-        if evaluator.screen is not None:
+        if evaluator.screen is not None and found is not evaluator.best:  # The best was just screened.
             found.sound = self._is_sound(found.labels)
         self._encodes_all &= found.score >= promised - 1e-7
         return found
