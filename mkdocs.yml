@@ -7,6 +7,7 @@ nav:
   - How it works: how-it-works.md
   - Choosing a metric: metrics.md
   - The command: command.md
+  - Reading files: files.md
   - The estimator: estimator.md
   - Writing operators: operators.md
   - Experiments: experiments.md

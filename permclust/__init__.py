@@ -19,10 +19,10 @@ _HOMES = {
     "deap_adapter": ["from_deap"],
     "decoders": ["Decoder", "LongEdges", "Separators", "Threshold"],
     "estimator": ["PermutationClustering"],
-    "evaluator": ["Evaluator", "Progress"],
+    "search.evaluator": ["Evaluator", "Progress"],
     "experiment": ["Experiment", "Results", "grid", "load_results"],
     "objectives.silhouette": ["silhouette_samples", "silhouette_score"],
-    "operator_check": ["check_operator"],
+    "algorithms.operator_check": ["check_operator"],
     "polish": ["LocalSearch", "MergedCells"],
     "problem": ["Problem"],
     "result": ["Interrupted", "Result"],
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from permclust.algorithms.genetic import GeneticAlgorithm
     from permclust.algorithms.kmeans import KMeans
     from permclust.algorithms.linkage import Linkage
+    from permclust.algorithms.operator_check import check_operator
     from permclust.algorithms.protocol import Algorithm
     from permclust.algorithms.random_search import RandomSearch
     from permclust.algorithms.swarm import ParticleSwarm
@@ -48,13 +49,12 @@ if TYPE_CHECKING:
     from permclust.deap_adapter import from_deap
     from permclust.decoders import Decoder, LongEdges, Separators, Threshold
     from permclust.estimator import PermutationClustering
-    from permclust.evaluator import Evaluator, Progress
     from permclust.experiment import Experiment, Results, grid, load_results
     from permclust.objectives.silhouette import silhouette_samples, silhouette_score
-    from permclust.operator_check import check_operator
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result
+    from permclust.search.evaluator import Evaluator, Progress
     from permclust.selection import Roulette, Tournament
     from permclust.solver import solve
     from permclust.stop import Stop

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from permclust._support.points import as_points
 from permclust.metrics import ALONG_THE_DATA, MetricSetting
-from permclust.points import as_points
 from permclust.result import Result
 
 _BLOCK = 2**20

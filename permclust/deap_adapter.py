@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from deap import base
 
-from permclust import checks
+from permclust._support import checks
 from permclust.selection import positive
 
 _global_generators = threading.RLock()

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from permclust import Problem, Stop, checks, silhouette_score, solve
+from permclust import Problem, Stop, silhouette_score, solve
+from permclust._support import checks
 from permclust.classifier import Classifier
 from permclust.metrics import MetricSetting
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from permclust import imports
+from permclust._support import imports
 
 _display: ContextVar[Any] = ContextVar("progress_display", default=None)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from permclust._support.points import as_points
 from permclust.metrics import ALONG_THE_DATA
-from permclust.points import as_points
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ class Result:
     permutation
         A permutation that decodes to ``labels``; None for k-means and the linkages.
     score
-        The objective's exact value for ``labels``.
+        The objective for ``labels``, exactly. Higher is better, so it is minus `value` if ``minimised``.
+    feasible
+        Whether ``labels`` meet every constraint of the problem.
     evaluations, iterations, seconds
         What the run used. ``counts`` splits the evaluations by kind.
     history
@@ -87,6 +89,13 @@ class Result:
     centroids: NDArray[np.float64] | None = None
     notes: tuple[str, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)
+    feasible: bool = True
+    minimised: bool = False
+
+    @property
+    def value(self) -> float:
+        """The objective as the literature writes it."""
+        return -self.score if self.minimised else self.score
 
     @property
     def n_clusters(self) -> int:

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from permclust import checks
+from permclust._support import checks
 
 
 class Selection(Protocol):

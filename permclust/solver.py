@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from permclust import checks, reporting
 from permclust import progress as bars
+from permclust._support import checks
 from permclust.algorithms.genetic import GeneticAlgorithm
 from permclust.algorithms.protocol import Algorithm
-from permclust.budget import Stopped
-from permclust.evaluator import Evaluator, Progress
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
+from permclust.search import reporting
+from permclust.search.budget import Stopped
+from permclust.search.evaluator import Evaluator, Progress
 from permclust.stop import PLAIN_STOP, Stop
 
 _RECOMMENDED = GeneticAlgorithm()

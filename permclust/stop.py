@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-from permclust import checks
+from permclust._support import checks
 
 
 @dataclass(frozen=True)

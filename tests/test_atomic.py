@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from permclust import atomic
+from permclust._support import atomic
 
 
 def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path):

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 import naive
 import permclust as pc
-from permclust import isolation
+from permclust.problem import isolation
 
 
 def test_the_raw_problem_rewards_an_outlier_and_the_default_sets_it_aside():

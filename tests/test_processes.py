@@ -80,7 +80,7 @@ def test_scoring_works_where_no_folder_is_writable():
     def refuse(*arguments, **options):
         raise PermissionError
     tempfile.TemporaryFile = refuse  # How Numba tries a folder; file modes would not stop root.
-    from permclust.partitions import first_repeat
+    from permclust._support.partitions import first_repeat
     print(first_repeat.stats.cache_path, round(pc.silhouette_score([0, 2, 10], [0, 0, 1]), 4))
     """
     assert python(code) == "None 0.5167"

@@ -1,6 +1,6 @@
 import pytest
 
-from permclust.spreadsheet import as_text
+from permclust._support.spreadsheet import as_text
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+1+1", "-A1", "@SUM(A1)", " =1", "\tx", "-2+3"])

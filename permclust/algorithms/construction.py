@@ -6,7 +6,7 @@ import numpy as np
 
 from permclust.algorithms.search import Run, Search
 from permclust.algorithms.variation import Operators, as_setting
-from permclust.evaluator import Evaluator
+from permclust.search.evaluator import Evaluator
 from permclust_operators import nearest_neighbour
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from deap import base, tools
 
-from permclust import checks
+from permclust._support import checks
 from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
 from permclust.algorithms.variation import Operators
 from permclust.deap_adapter import Fitness
-from permclust.evaluator import Evaluator
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution, merit
 from permclust.selection import Selection, Tournament
-from permclust.solution import Solution, merit
 from permclust_operators import cx, inherit_clusters, ox, pmx, two_opt
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from permclust import checks, imports, partitions
+from permclust._support import checks, imports, partitions
 from permclust.algorithms.sweep import each_k
-from permclust.evaluator import Evaluator
 from permclust.metrics.scale import exponent_for
+from permclust.search.evaluator import Evaluator
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permclust import memory, partitions
+from permclust._support import memory, partitions
 from permclust.algorithms.sweep import each_k
-from permclust.evaluator import Evaluator
+from permclust.search.evaluator import Evaluator
 
 METHODS = ("single", "complete", "average", "centroid", "ward")
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from permclust.evaluator import Evaluator
+from permclust.search.evaluator import Evaluator
 
 
 class Algorithm(Protocol):

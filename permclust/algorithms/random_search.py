@@ -6,8 +6,8 @@ import numpy as np
 
 from permclust.algorithms.search import Run, Search
 from permclust.algorithms.variation import Operators
-from permclust.evaluator import Evaluator
 from permclust.polish import LocalSearch
+from permclust.search.evaluator import Evaluator
 from permclust_operators import random_permutation
 
 

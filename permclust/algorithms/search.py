@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from permclust.algorithms.variation import Operators, Variation, as_setting
-from permclust.evaluator import Evaluator
 from permclust.polish import LocalSearch, MergedCells, Polisher
-from permclust.solution import Solution
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution
 from permclust.stop import PLAIN_STOP, Stop
 from permclust_operators import (
     random_permutation,

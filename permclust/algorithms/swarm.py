@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from permclust import checks
+from permclust._support import checks
 from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
 from permclust.algorithms.variation import Operators, Variation
-from permclust.evaluator import Evaluator
-from permclust.solution import Solution, merit
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution, merit
 from permclust_operators import fly, inherit_clusters
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from permclust.evaluator import Evaluator
+from permclust.search.evaluator import Evaluator
 
 
 def each_k(evaluator: Evaluator) -> Iterator[int]:

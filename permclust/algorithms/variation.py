@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from permclust import checks
+from permclust._support import checks
 from permclust.polish import MergedCells, Polisher
-from permclust.solution import Solution
+from permclust.search.solution import Solution
 from permclust_operators.labels import label_form
 from permclust_operators.moves import two_opt, two_opt_many
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from permclust import atomic
+from permclust._support import atomic
 
 if TYPE_CHECKING:
     from permclust import Problem, Result

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import checks
+from permclust._support import checks
 from permclust.datasets.dataset import Dataset
 
 Floats = NDArray[np.float64]

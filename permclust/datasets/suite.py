@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust._support.points import as_labels, as_points
 from permclust.datasets.dataset import Dataset
-from permclust.points import as_labels, as_points
 
 SUITE_URL = "https://github.com/gagolews/clustering-data-v1/raw/v1.1.0"
 MOST_LABELINGS = 100

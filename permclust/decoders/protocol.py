@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import checks, partitions
+from permclust._support import checks, partitions
 from permclust.objectives.scorer import best_level
 from permclust_operators.protocols import Labels, Permutation
 

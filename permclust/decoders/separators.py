@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import checks
+from permclust._support import checks
 from permclust.decoders.chaining import grouped
 from permclust.decoders.protocol import Candidates, best_candidate
 from permclust_operators.jit import kernel

@@ -7,7 +7,8 @@ from collections.abc import Generator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from permclust import checks, threads
+from permclust import threads
+from permclust._support import checks
 from permclust.experiment import inputs, record
 from permclust.experiment.batch import Batch
 from permclust.experiment.fingerprint import Fingerprint

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from permclust.spreadsheet import as_text
+from permclust._support.spreadsheet import as_text
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}

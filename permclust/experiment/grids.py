@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from permclust.checks import name_of
+from permclust._support.checks import name_of
 from permclust.experiment.settings import describe
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from permclust import checks
-from permclust.points import as_labels
+from permclust._support import checks
+from permclust._support.points import as_labels
 from permclust.problem import Problem
 
 

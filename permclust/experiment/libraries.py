@@ -11,7 +11,7 @@ from pathlib import Path
 
 OURS = ("permclust", "permclust_operators")
 # No run passes through these parts of permclust, so editing them keeps stored runs valid.
-_INTERFACES = {"cli", "datasets", "estimator", "experiment", "operator_check", "plotting", "tables"}
+_INTERFACES = {"cli", "datasets", "estimator", "experiment", "plotting", "tables"}
 
 
 def library_of(module_name: object) -> str | None:

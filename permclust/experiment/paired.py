@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from permclust import checks
+from permclust._support import checks
 from permclust.experiment.samples import blocks, direction, merge_ties
 
 TOO_FEW = "too few pairs to tell"

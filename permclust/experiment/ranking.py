@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from permclust import checks
+from permclust._support import checks
 from permclust.experiment.samples import blocks, direction, merge_ties
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from permclust import atomic
+from permclust._support import atomic
 from permclust.experiment import export, frames, paired, ranking
 from permclust.experiment.plan import Plan
 from permclust.experiment.record import Failure, Outcome

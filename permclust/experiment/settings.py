@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from permclust.checks import name_of
+from permclust._support.checks import name_of
 
 
 def describe(value: Any, depth: int = 6) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from permclust import atomic
+from permclust._support import atomic
 from permclust.experiment import record
 from permclust.experiment.plan import FORMAT, Plan, Task
 

@@ -5,10 +5,10 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+from permclust._support.points import as_points
 from permclust.metrics.base import Metric, Rows
 from permclust.metrics.euclidean import Euclidean
 from permclust.metrics.precomputed import Precomputed, as_matrix
-from permclust.points import as_points
 
 MetricSetting: TypeAlias = str | Callable[[NDArray[Any], NDArray[Any]], float]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from permclust import checks
+from permclust._support import checks
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.scale import exponent_for
 

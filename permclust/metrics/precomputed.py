@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust._support.points import as_numbers
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.scale import exponent_for
-from permclust.points import as_numbers
 
 _TILE = 256
 _ROUNDING = 1e-5

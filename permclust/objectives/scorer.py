@@ -5,7 +5,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, Protocol, TypeAlias
 
-from permclust import checks, partitions
+from permclust._support import checks, partitions
 from permclust.objectives.table_kernels import GAIN, Ints
 from permclust_operators.protocols import Labels
 

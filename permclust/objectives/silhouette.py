@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
+from permclust._support.points import labelled_rows
 from permclust.objectives import streaming
 from permclust.objectives.table_kernels import PLAIN
-from permclust.points import labelled_rows
 
 
 def silhouette_samples(

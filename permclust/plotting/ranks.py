@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from permclust import checks
+from permclust._support import checks
 from permclust.plotting import style
 
 if TYPE_CHECKING:

@@ -7,10 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from permclust import isolation
 from permclust.plotting import style
 from permclust.plotting.path import labels_of
-from permclust.problem import Problem
+from permclust.problem import Problem, isolation
 from permclust.result import Result
 from permclust.solver import solve
 from permclust.stop import Stop

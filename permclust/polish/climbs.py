@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from permclust import partitions
-from permclust.evaluator import Evaluator
+from permclust._support import partitions
 from permclust.objectives import table_kernels as kernels
 from permclust.objectives.table import Table
 from permclust.polish.local_search import LocalSearch
+from permclust.search.evaluator import Evaluator
 from permclust_operators.protocols import Labels
 
 _CALL_WORK = 40_000_000  # Points visited in one call of a kernel, which Ctrl-C must wait for.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from permclust import checks
+from permclust._support import checks
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import partitions
+from permclust._support import partitions
 from permclust.objectives.scorer import best_level
 from permclust.objectives.table_kernels import Floats, Ints
 from permclust.polish.polisher import Polisher

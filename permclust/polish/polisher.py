@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from functools import cached_property
 
-from permclust import checks, partitions
-from permclust.evaluator import Evaluator
+from permclust._support import checks, partitions
 from permclust.objectives.table import KINDS, Table
 from permclust.objectives.table_kernels import GAIN
 from permclust.polish.climbs import FunctionClimb, TableClimb
 from permclust.polish.local_search import LocalSearch
-from permclust.solution import Solution, merit
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution, merit
 from permclust_operators.protocols import Labels
 
 _REMEMBERED_LABELS = 1_000_000

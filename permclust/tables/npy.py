@@ -5,7 +5,7 @@ import io
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from permclust.points import as_numbers, as_points
+from permclust._support.points import as_numbers, as_points
 from permclust.tables.columns import choose, distinct_names
 from permclust.tables.grid import Row
 from permclust.tables.table import ReadOptions, Table

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import checks
+from permclust._support import checks
 from permclust.tables.grid import Row
 
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from permclust import atomic
-from permclust.spreadsheet import as_text
+from permclust._support import atomic
+from permclust._support.spreadsheet import as_text
 from permclust.tables.grid import Cell, written
 from permclust.tables.table import Table
 

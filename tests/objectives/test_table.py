@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import naive
 import permclust as pc
-from permclust import partitions
+from permclust._support import partitions
 from permclust.objectives import table_kernels as kernels
 
 

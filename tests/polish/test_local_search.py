@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import naive
 import permclust as pc
-from permclust import partitions
+from permclust._support import partitions
 from permclust.polish import Polisher
 
 

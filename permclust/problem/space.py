@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import isolation, memory, metrics, sampling
-from permclust.limits import Wishes
+from permclust import metrics
+from permclust._support import memory
 from permclust.metrics.base import Block, Rows
 from permclust.objectives.table import row_totals
+from permclust.problem import isolation, sampling
+from permclust.problem.limits import Wishes
 from permclust_operators.constructions import nearest_path
 
 _NEIGHBOURS = 10

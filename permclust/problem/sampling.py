@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import memory, progress, threads
-from permclust.limits import Limits
+from permclust import progress, threads
+from permclust._support import memory
 from permclust.metrics.base import Metric, Rows
 from permclust.objectives.streaming import sum_by_cluster
+from permclust.problem.limits import Limits
 from permclust_operators.protocols import Labels
 
 _USUAL_SIZE = 5000

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.partitions import first_repeat, numbered
+from permclust._support.partitions import first_repeat, numbered
 
 
 def whole(name: str, value: object, least: int, *, optional: bool = False) -> None:

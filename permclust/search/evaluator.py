@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from permclust import checks, partitions
-from permclust.budget import Budget, Stopped
+from permclust._support import checks, partitions
 from permclust.decoders import protocol
 from permclust.objectives.scorer import Scorer, best_level
 from permclust.objectives.table_kernels import GAIN
 from permclust.problem import Problem
 from permclust.result import Improvement
-from permclust.solution import Solution, merit
+from permclust.search.budget import Budget, Stopped
+from permclust.search.solution import Solution, merit
 from permclust.stop import Stop
 from permclust_operators.protocols import Labels, Permutation
 

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permclust import checks, isolation, metrics, partitions, sampling
+from permclust import metrics
+from permclust._support import checks, partitions
+from permclust._support.points import as_labels, labelled_rows
 from permclust.decoders import Decoder, LongEdges, protocol
 from permclust.decoders.chaining import chain
 from permclust.decoders.default import default_decoder
-from permclust.limits import Limits, Wishes
 from permclust.objectives import streaming
 from permclust.objectives.scorer import FunctionScorer, Objective, Scorer
 from permclust.objectives.table import KINDS, Table
-from permclust.points import as_labels, labelled_rows
-from permclust.space import Space
+from permclust.problem import isolation, sampling
+from permclust.problem.limits import Limits, Wishes
+from permclust.problem.space import Space
 from permclust_operators.protocols import Labels, Permutation
 
 
@@ -272,7 +274,7 @@ class Problem:
 
         It has ``individual``, ``population``, ``evaluate``, ``mate``, ``mutate``, ``select`` and ``clone``.
         """
-        from permclust.toolbox import problem_toolbox
+        from permclust.problem.toolbox import problem_toolbox
 
         return problem_toolbox(self, np.random.default_rng(seed))
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.evaluator import Evaluator
 from permclust.problem import Problem
 from permclust.result import OperatorCount, Result
+from permclust.search.evaluator import Evaluator
 from permclust_operators.protocols import Labels
 
 

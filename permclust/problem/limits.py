@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import checks, partitions
+from permclust._support import checks, partitions
 from permclust_operators.protocols import Labels
 
 

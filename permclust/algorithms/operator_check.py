@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from permclust import checks
+from permclust._support import checks
 from permclust.problem import Problem
 from permclust_operators import Permutation, nearest_neighbour, random_permutation
 

@@ -1,0 +1,1 @@
+"""Plumbing: checks, atomic writes, memory and lazy imports."""

@@ -1,0 +1,1 @@
+"""The state of one run: its evaluator, its budget and its solutions."""
