@@ -17,11 +17,13 @@ _HOMES = {
     "algorithms.tabu": ["TabuSearch"],
     "algorithms.variation": ["Adaptive"],
     "deap_adapter": ["from_deap"],
-    "decoders": ["Decoder", "LongEdges", "Separators", "Threshold"],
+    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Threshold"],
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
     "experiment": ["Experiment", "Results", "grid", "load_results"],
-    "objectives.silhouette": ["silhouette_samples", "silhouette_score"],
+    "constraints": ["Constraint"],
+    "objectives": ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"],
+    "scores": ["silhouette_samples", "silhouette_score"],
     "algorithms.operator_check": ["check_operator"],
     "polish": ["LocalSearch", "MergedCells"],
     "problem": ["Problem"],
@@ -46,14 +48,16 @@ if TYPE_CHECKING:
     from permclust.algorithms.swarm import ParticleSwarm
     from permclust.algorithms.tabu import TabuSearch
     from permclust.algorithms.variation import Adaptive
+    from permclust.constraints import Constraint
     from permclust.deap_adapter import from_deap
-    from permclust.decoders import Decoder, LongEdges, Separators, Threshold
+    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Threshold
     from permclust.estimator import PermutationClustering
     from permclust.experiment import Experiment, Results, grid, load_results
-    from permclust.objectives.silhouette import silhouette_samples, silhouette_score
+    from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result
+    from permclust.scores import silhouette_samples, silhouette_score
     from permclust.search.evaluator import Evaluator, Progress
     from permclust.selection import Roulette, Tournament
     from permclust.solver import solve

@@ -11,14 +11,17 @@ from permclust import progress as bars
 from permclust._support import checks
 from permclust.algorithms.genetic import GeneticAlgorithm
 from permclust.algorithms.protocol import Algorithm
+from permclust.polish import LocalSearch
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.search import reporting
 from permclust.search.budget import Stopped
 from permclust.search.evaluator import Evaluator, Progress
+from permclust.search.solution import Solution
 from permclust.stop import PLAIN_STOP, Stop
 
 _RECOMMENDED = GeneticAlgorithm()
+_IMPROVE_WITH = LocalSearch()
 
 
 def solve(
@@ -60,12 +63,22 @@ def solve(
     stop = getattr(algorithm, "default_stop", PLAIN_STOP) if stop is None else stop
     _check(problem, algorithm, stop, seed, callback)
     seed = secrets.randbits(48) if seed is None else int(seed)
+    rng = np.random.default_rng(seed)
+    starts = [problem.check(permutation) for permutation in _each(start)]
+    starts += [problem.encode(labels) for labels in _each(start_labels)]
     with bars.shown(progress):
         with bars.bar("Searching") as advance:
-            evaluator = Evaluator(problem, stop, callback, advance)
-            evaluator.starts += [problem.check(permutation) for permutation in _each(start)]
-            evaluator.starts += [problem.encode(labels) for labels in _each(start_labels)]
-            reason = _run(algorithm, evaluator, np.random.default_rng(seed))
+            evaluator = Evaluator(
+                problem,
+                stop,
+                _IMPROVE_WITH,
+                rng,
+                starts=starts,
+                incremental=getattr(algorithm, "incremental", True),
+                callback=callback,
+                on_best=lambda best: advance(0, _status(best, problem)),
+            )
+            reason = _run(algorithm, evaluator, rng)
         result = reporting.result(evaluator, checks.name_of(algorithm), seed, reason)
     if reason == "interrupted":
         raise Interrupted(result)
@@ -73,6 +86,7 @@ def solve(
 
 
 def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -> str:
+    """Run the algorithm, and return the reason why it ended."""
     try:
         algorithm.run(evaluator, rng)
     except Stopped as stopped:
@@ -81,18 +95,25 @@ def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -
         if evaluator.best is None:
             raise
         return "interrupted"
-    finally:
-        evaluator.screen = None  # It refers back to the evaluator, which would keep the matrix alive.
     return "finished"
 
 
+def _status(best: Solution, problem: Problem) -> str:
+    text = f"Searching: {best.n_clusters} clusters"
+    if problem.sampled:  # The sample's score is only an estimate.
+        return text
+    value = -best.score if problem.objective.minimised else best.score
+    return f"{text}, {problem.objective_name} {value:.6g}"
+
+
 def _each(given: Any) -> list[Any]:
+    """One sequence or several, as a list of them."""
     if given is None or not len(given):
         return []
     return list(given) if np.ndim(next(iter(given))) else [given]
 
 
-def _check(problem: Any, algorithm: Any, stop: Any, seed: Any, callback: Any) -> None:
+def _check(problem: object, algorithm: object, stop: object, seed: object, callback: object) -> None:
     if not isinstance(problem, Problem):
         raise TypeError(f"solve takes a Problem, not {type(problem).__name__}: try solve(Problem(X))")
     checks.plug_in("algorithm", algorithm, "run", "GeneticAlgorithm()")

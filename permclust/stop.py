@@ -1,6 +1,6 @@
 """When a run ends."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from permclust._support import checks
 
@@ -21,9 +21,11 @@ class Stop:
     patience
         Iterations in a row without a better score.
     target
-        A score that is good enough. On its own it never ends a run that cannot reach it.
+        A score that is good enough: minus the value, for an objective that is minimised. On its own it
+        never ends a run that cannot reach it.
     tolerance
-        For ``patience``, a better score counts only once it is this far above the last that did.
+        For ``patience``, a better score counts only once it is this far above the last that did. For an
+        objective in the data's own units, such as the sum of squares, it is a share of the score.
     """
 
     evaluations: int | None = None
@@ -39,9 +41,11 @@ class Stop:
         checks.number("seconds", self.seconds, 0, optional=True)
         checks.number("target", self.target, optional=True)
         checks.number("tolerance", self.tolerance, 0)
-        if all(value is None for value in astuple(self)[:-1]):
+        conditions = self.evaluations, self.iterations, self.seconds, self.patience, self.target
+        if all(condition is None for condition in conditions):
             raise ValueError("Stop needs one of evaluations, iterations, seconds, patience or target")
 
 
+USUAL_BUDGET = 20_000
 #: The default for an algorithm that has no local search, and names no other.
-PLAIN_STOP = Stop(patience=100, evaluations=20_000)
+PLAIN_STOP = Stop(patience=100, evaluations=USUAL_BUDGET)

@@ -14,10 +14,11 @@ from permclust_operators.insertions import (
     farthest_insertion,
     nearest_insertion,
 )
-from permclust_operators.labels import on_labels
 from permclust_operators.moves import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
 from permclust_operators.protocols import Constructor, Crossover, Labels, Mutation, Permutation, ProblemView
 from permclust_operators.swap_sequences import apply_swaps, difference, fly, reduce_swaps, thin
+from permclust_operators.traits import declare, on_labels
+from permclust_operators.wasteful import trade_member, waste_clusters
 
 __all__ = [
     "Constructor",
@@ -31,6 +32,7 @@ __all__ = [
     "cheapest_insertion",
     "cx",
     "cx_at",
+    "declare",
     "difference",
     "farthest_insertion",
     "fly",
@@ -54,5 +56,7 @@ __all__ = [
     "split_or_dissolve",
     "swap",
     "thin",
+    "trade_member",
     "two_opt",
+    "waste_clusters",
 ]

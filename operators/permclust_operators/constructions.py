@@ -6,13 +6,16 @@ from numpy.typing import NDArray
 from permclust_operators.jit import kernel
 from permclust_operators.paths import FAR, INDEX, distances_of, steps_per_call, walk
 from permclust_operators.protocols import Permutation, ProblemView
+from permclust_operators.traits import declare
 
 
+@declare(trusted=True)
 def random_permutation(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """All the genes, the decoder's included, in a uniformly random order."""
     return rng.permutation(problem.n_genes)
 
 
+@declare(trusted=True)
 def nearest_neighbour(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """From a random point, go on to the nearest point that has not been visited."""
     return problem.complete(nearest_path(distances_of(problem), int(rng.random() * problem.n_points)))
@@ -27,6 +30,7 @@ def nearest_path(distances: NDArray[np.float32], first: int) -> Permutation:
     return path
 
 
+@declare(trusted=True)
 def greedy_edge(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Take edges shortest first, skipping any that would make a fork or a cycle. It draws nothing.
 

@@ -10,22 +10,26 @@ from numpy.typing import ArrayLike
 from permclust_operators.jit import kernel
 from permclust_operators.permutations import INT64, as_genes, positions, two_of
 from permclust_operators.protocols import Permutation, ProblemView
+from permclust_operators.traits import declare
 
 Children: TypeAlias = tuple[Permutation, Permutation]
 
 
+@declare(trusted=True)
 def pmx(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
     """Partially mapped crossover (Goldberg and Lingle, 1985): `pmx_at` on a random segment."""
     start, stop = two_of(len(a) + 1, rng)
     return _cross(_pmx, a, b, start, stop)
 
 
+@declare(trusted=True)
 def ox(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
     """Order crossover (Davis, 1985): `ox_at` on a random segment."""
     start, stop = two_of(len(a) + 1, rng)
     return _cross(_ox, a, b, start, stop)
 
 
+@declare(trusted=True)
 def cx(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
     """Cycle crossover (Oliver, Smith and Holland, 1987): `cx_at` from the first position."""
     return _cross(_cx, a, b, 0, 1)

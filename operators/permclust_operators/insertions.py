@@ -10,27 +10,32 @@ from numpy.typing import NDArray
 from permclust_operators.jit import kernel
 from permclust_operators.paths import FAR, INDEX, distances_of, steps_per_call, walk
 from permclust_operators.protocols import Permutation, ProblemView
+from permclust_operators.traits import declare
 
 Matrix = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
+@declare(trusted=True)
 def nearest_insertion(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Insert next the point nearest to the tour. Takes O(n²)."""
     return _insert_in_order(problem, _order_by_gap(problem, rng, flip=0))
 
 
+@declare(trusted=True)
 def farthest_insertion(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Insert next the point farthest from the tour. Takes O(n²)."""
     return _insert_in_order(problem, _order_by_gap(problem, rng, flip=FAR))
 
 
+@declare(trusted=True)
 def arbitrary_insertion(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Insert the points in random order. Takes O(n²)."""
     return _insert_in_order(problem, rng.permutation(problem.n_points))
 
 
+@declare(trusted=True)
 def cheapest_insertion(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Insert next the point that lengthens the tour least.
 

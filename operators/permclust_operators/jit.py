@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.dispatcher import Dispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,9 +34,24 @@ def _compile(function: F, **options: Any) -> F:
     # Serial and nogil, because Numba's own thread pools do not survive a fork or a second caller.
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
-        return cast(F, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder is writable, so there is nowhere to cache.
         return cast(F, numba.njit(**options)(function))
+    with suppress(AttributeError):  # Another Numba may keep its stamps elsewhere, or the JIT may be off.
+        _watch_imported_kernels(compiled)
+    return cast(F, compiled)
+
+
+def _watch_imported_kernels(compiled: Any) -> None:
+    """Make the cache expire when a kernel imported from another file changes, which Numba would miss."""
+    function = compiled.py_func
+    named = function.__globals__.values()
+    imported = [
+        value for value in named if isinstance(value, Dispatcher) and value.__module__ != function.__module__
+    ]
+    index = compiled._cache._cache_file
+    stamps = {other.__module__: other._cache._cache_file._source_stamp for other in imported}
+    index._source_stamp = index._source_stamp, sorted(stamps.items())
 
 
 def kernel(function: F) -> F:

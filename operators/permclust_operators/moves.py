@@ -9,8 +9,22 @@ from numpy.typing import NDArray
 from permclust_operators.jit import kernel
 from permclust_operators.permutations import as_genes, positions, two_from, two_of
 from permclust_operators.protocols import Permutation, ProblemView
+from permclust_operators.traits import declare
 
 
+def _two_opt_many(
+    permutation: Permutation, count: int, problem: ProblemView, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """The results of ``count`` calls of `two_opt`, as rows."""
+    children = np.tile(as_genes(permutation), (count, 1))
+    n = children.shape[1]
+    if n > 1:
+        pairs = (rng.random(count) * (n * (n - 1))).astype(np.int64)
+        _two_opt_each(children, *two_from(pairs, n))
+    return children
+
+
+@declare(trusted=True, many=_two_opt_many)
 def two_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Reverse a segment of two or more genes (Croes, 1958)."""
     child = as_genes(permutation).copy()
@@ -19,14 +33,7 @@ def two_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Gener
     return child
 
 
-def two_opt_many(permutation: Permutation, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
-    """The results of ``count`` calls of `two_opt`, as rows."""
-    children = np.tile(as_genes(permutation), (count, 1))
-    if (n := children.shape[1]) > 1:
-        _two_opt_each(children, *two_from((rng.random(count) * (n * (n - 1))).astype(np.int64), n))
-    return children
-
-
+@declare(trusted=True)
 def swap(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Exchange two genes."""
     child = as_genes(permutation).copy()
@@ -35,6 +42,7 @@ def swap(permutation: Permutation, problem: ProblemView, rng: np.random.Generato
     return child
 
 
+@declare(trusted=True)
 def insertion(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Move one gene to another position."""
     child = as_genes(permutation).copy()
@@ -43,6 +51,7 @@ def insertion(permutation: Permutation, problem: ProblemView, rng: np.random.Gen
     return child
 
 
+@declare(trusted=True)
 def or_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """Move a segment of one to three genes to another position, keeping its direction (Or, 1976)."""
     child = as_genes(permutation).copy()
@@ -52,6 +61,7 @@ def or_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Genera
     return child
 
 
+@declare(trusted=True)
 def neighbour_two_opt(
     permutation: Permutation, problem: ProblemView, rng: np.random.Generator
 ) -> Permutation:
@@ -65,6 +75,7 @@ def neighbour_two_opt(
     return two_opt(child, problem, rng)
 
 
+@declare(trusted=True)
 def neighbour_insertion(
     permutation: Permutation, problem: ProblemView, rng: np.random.Generator
 ) -> Permutation:

@@ -22,7 +22,6 @@ def as_genes(values: Any) -> Permutation:
     return array.astype(np.int64)
 
 
-# Kernels in other files inline this one, and Numba's cache misses that: after an edit, delete __pycache__.
 @kernel
 def positions(permutation: Permutation, n: int) -> Permutation:
     """Where each gene stands. Raises ValueError unless ``permutation`` holds each of 0 to n-1 once."""

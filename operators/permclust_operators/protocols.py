@@ -5,6 +5,8 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust_operators.geometry import Geometry
+
 Permutation: TypeAlias = NDArray[np.int64]
 Labels: TypeAlias = NDArray[np.int64]
 
@@ -41,12 +43,23 @@ class ProblemView(Protocol):
         """The read-only distances between the points."""
 
     @property
+    def geometry(self) -> Geometry:
+        """The distances in the form that kernels read, whether or not the problem has a matrix."""
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the objective's usual floor on a cluster's size has been lifted."""
+
+    @property
     def neighbours(self) -> NDArray[np.int64]:
         """For each point, up to ten other points, nearest first."""
 
     @property
     def limits(self) -> LimitsView:
         """The limits on the clusters of those points."""
+
+    def distances_from(self, point: int) -> NDArray[np.float32]:
+        """One row of `distances`, which needs no matrix."""
 
     def complete(self, path: Permutation) -> Permutation:
         """Turn an order of the points into a permutation, by adding any genes of the decoder's."""

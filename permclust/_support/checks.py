@@ -27,8 +27,25 @@ def number(
     real = isinstance(value, Real) and not isinstance(value, bool)
     if real and math.isfinite(value) and low <= value <= high:
         return
-    bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}" * (low > -math.inf)
+    bounds = ""
+    if high < math.inf:
+        bounds = f" from {low:g} to {high:g}"
+    elif low > -math.inf:
+        bounds = f" of at least {low:g}"
     raise ValueError(f"{name} must be a finite number{bounds}, not {value!r}")
+
+
+def flag(name: str, value: object) -> None:
+    """Refuse ``value`` unless it is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def value(returned: object, objective: str) -> float:
+    """What an ``objective`` returned, if that is a finite number."""
+    if not isinstance(returned, float | Real) or not math.isfinite(returned):
+        raise ValueError(f"the objective {objective} returned {returned!r}, not a finite number")
+    return float(returned)
 
 
 def function(name: str, value: object) -> None:

@@ -1,12 +1,10 @@
-"""One numbering and one name for each partition, however its clusters were labelled."""
+"""One numbering and one hash for each partition, however its clusters were labelled."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from permclust._support.arrays import Floats, Ints
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
-
-Ints = NDArray[np.int64]
 
 
 def numbered(labels: Labels) -> tuple[Labels, int, int]:
@@ -14,60 +12,71 @@ def numbered(labels: Labels) -> tuple[Labels, int, int]:
 
     k is -1 if a label is out of that range.
     """
-    out = labels.astype(np.int64)
-    return out, *_renumber(out, np.empty(len(out), dtype=np.int64))
+    numbers = labels.astype(np.int64)
+    k, hashed = _renumber(numbers, np.empty(len(numbers), dtype=np.int64))
+    return numbers, k, hashed
 
 
-def number_each(partitions: Ints) -> tuple[list[int], list[int]]:
+def number_each(labelings: Ints) -> tuple[list[int], list[int]]:
     """`numbered` for every row, in place. Returns each row's k and hash."""
-    found = np.empty((2, len(partitions)), dtype=np.int64)
-    _renumber_each(partitions, np.empty(partitions.shape[1], dtype=np.int64), found)
+    found = np.empty((2, len(labelings)), dtype=np.int64)
+    _renumber_each(labelings, np.empty(labelings.shape[1], dtype=np.int64), found)
     counts, hashes = found.tolist()
     return counts, hashes
 
 
 def merged(labels: Labels, merges: Ints) -> tuple[Labels, int, int]:
     """`numbered` of ``labels`` after joining the clusters of each pair of points in ``merges``."""
-    out = labels.copy()
-    _merge(out, merges, np.arange(len(out)))
-    return numbered(out)
+    joined = labels.copy()
+    _merge(joined, merges, np.arange(len(joined)))
+    return numbered(joined)
+
+
+def merges_of(linkage: Floats) -> Ints:
+    """The steps of one of SciPy's linkage matrices, as pairs of points."""
+    nodes = linkage[:, :2].astype(np.int64)
+    point_under = list(range(len(nodes) + 1))
+    for left in nodes[:, 0].tolist():
+        point_under.append(point_under[left])
+    return np.array(point_under)[nodes]
 
 
 @kernel
-def _renumber(labels: Labels, number: Ints) -> tuple[int, int]:
-    n, k, name = len(labels), 0, np.uint64(0)
+def _renumber(labels: Labels, number_of: Ints) -> tuple[int, int]:
+    n, k = len(labels), 0
     for j in range(n):
-        number[j] = -1
+        number_of[j] = -1
     for j in range(n):
         old = np.uint64(labels[j])
         if old >= np.uint64(n):
             return -1, 0
-        if number[old] < 0:
-            number[old] = k
+        if number_of[old] < 0:
+            number_of[old] = k
             k += 1
-        labels[j] = number[old]
+        labels[j] = number_of[old]
+    hashed = np.uint64(0)
     for j in range(n):  # A sum of SplitMix64 values, which vectorises.
         x = (np.uint64(labels[j] * n + j) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        name += x ^ (x >> np.uint64(31))
-    return k, np.int64(name)  # type: ignore[return-value]
+        hashed += x ^ (x >> np.uint64(31))
+    return k, np.int64(hashed)  # type: ignore[return-value]
 
 
 @kernel
-def _renumber_each(partitions: Ints, number: Ints, found: Ints) -> None:
-    for i in range(len(partitions)):
-        found[0, i], found[1, i] = _renumber(partitions[i], number)
+def _renumber_each(labelings: Ints, number_of: Ints, found: Ints) -> None:
+    for i in range(len(labelings)):
+        found[0, i], found[1, i] = _renumber(labelings[i], number_of)
 
 
 @kernel
 def _merge(labels: Labels, merges: Ints, into: Ints) -> None:
-    clusters = 0
+    k = 0
     for j in range(len(labels)):
-        clusters = max(clusters, labels[j] + 1)
+        k = max(k, labels[j] + 1)
     for i in range(len(merges)):
         a, b = into[labels[merges[i, 0]]], into[labels[merges[i, 1]]]
-        for c in range(clusters):
+        for c in range(k):
             into[c] = b if into[c] == a else into[c]
     for j in range(len(labels)):
         labels[j] = into[labels[j]]

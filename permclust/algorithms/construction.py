@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permclust.algorithms.search import Run, Search
+from permclust.algorithms.search import Search
 from permclust.algorithms.variation import Operators, as_setting
 from permclust.search.evaluator import Evaluator
 from permclust_operators import nearest_neighbour
@@ -22,4 +22,4 @@ class Construction:
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Build and score, after any starts that the user gave."""
         search = Search(construction=self.construction, local_search=None)
-        Run(search, evaluator, rng).starts(len(evaluator.starts) + 1)
+        search.begin(evaluator, rng).starts(len(evaluator.starts) + 1)

@@ -1,4 +1,4 @@
-"""A genetic algorithm on DEAP's toolbox, fitness, hall of fame and logbook."""
+"""A genetic algorithm on DEAP's toolbox, fitness and logbook."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 from deap import base, tools
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
-from permclust.algorithms.variation import Operators
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
+from permclust.algorithms.variation import Operators, Variation
 from permclust.deap_adapter import Fitness
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import Solution, merit
+from permclust.search.run import Run
+from permclust.search.solution import Solution, by_rank
 from permclust.selection import Selection, Tournament
 from permclust_operators import cx, inherit_clusters, ox, pmx, two_opt
 
@@ -79,17 +80,14 @@ class GeneticAlgorithm(Search):
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Evolve until the evaluator ends the run."""
-        run = Run(self, evaluator, rng, self.restart_after)
-        toolbox, logbook = self._toolbox(run, rng), tools.Logbook()
-        evaluator.details["logbook"] = logbook
-        population, hall = toolbox.population(), self._hall_of_fame()
+        run = self.begin(evaluator, rng, self.restart_after)
+        toolbox = self._toolbox(run, evaluator, rng)
+        logbook = evaluator.details["logbook"] = tools.Logbook()
+        population = toolbox.population()
         for generation in evaluator.iterations():
-            hall.update(sorted(population, key=merit, reverse=True)[: hall.maxsize])
             parents = toolbox.select(population, self.population_size - (self.elites or 0))
             children = toolbox.evaluate(self._vary(parents, toolbox, rng))
-            if self.elites is None:
-                hall.update(children)
-            population = list(hall) + (children if self.elites is not None else [])
+            population = self._survivors(population, children)
             scores = [member.score for member in population]
             logbook.record(
                 generation=generation,
@@ -97,30 +95,24 @@ class GeneticAlgorithm(Search):
                 max=max(scores),
                 mean=sum(scores) / len(scores),
             )
-            if run.stuck(max(map(merit, population))):
-                population, hall = toolbox.population(), self._hall_of_fame()
+            if run.stuck(max(map(by_rank, population))):
+                population = toolbox.population()
 
-    def _toolbox(self, run: Run, rng: np.random.Generator) -> base.Toolbox:
+    def _toolbox(self, run: Run, evaluator: Evaluator, rng: np.random.Generator) -> base.Toolbox:
         toolbox = base.Toolbox()
-        toolbox.register("population", lambda: _with_fitness(run.starts(self.population_size)))
-        toolbox.register("evaluate", lambda children: _with_fitness(run.finish(children)))
+        toolbox.register("population", run.starts, self.population_size)
+        toolbox.register("evaluate", run.finish)
         toolbox.register("select", self._select, rng=rng)
-        toolbox.register("mate", run.variation(self.crossover).__call__)
-        toolbox.register("mutate", run.variation(self.mutation).__call__)
+        toolbox.register("mate", Variation(self.crossover, evaluator, rng).__call__)
+        toolbox.register("mutate", Variation(self.mutation, evaluator, rng).__call__)
         toolbox.register("clone", Solution.clone)
         return toolbox
 
-    def _hall_of_fame(self) -> tools.HallOfFame:
-        size = self.population_size if self.elites is None else self.elites
-        return tools.HallOfFame(size, similar=lambda a, b: a.partition == b.partition)
-
     def _select(self, population: list[Solution], count: int, rng: np.random.Generator) -> list[Solution]:
+        _assign_fitness(population)
         chosen = self.selection(list(population), count, rng)
-        if (
-            not isinstance(chosen, list | tuple)
-            or len(chosen) != count
-            or set(map(type, chosen)) != {Solution}
-        ):
+        is_list = isinstance(chosen, list | tuple)
+        if not is_list or len(chosen) != count or set(map(type, chosen)) != {Solution}:
             name = checks.name_of(self.selection)
             raise ValueError(f"the selection {name} must return a list of {count} members of the population")
         return list(chosen)
@@ -129,20 +121,47 @@ class GeneticAlgorithm(Search):
         self, parents: list[Solution], toolbox: base.Toolbox, rng: np.random.Generator
     ) -> list[Solution]:
         """DEAP's ``varAnd``, but drawing from the run's generator."""
+        crossover_draws, mutation_draws = rng.random((2, len(parents))).tolist()
         children: list[Solution] = []
-        crossings, mutations = rng.random((2, len(parents))).tolist()
         for i in range(0, len(parents), 2):
             pair = parents[i], parents[(i + 1) % len(parents)]
-            children += (
-                toolbox.mate(*pair) if crossings[i] < self.crossover_rate else map(toolbox.clone, pair)
-            )
-        return [
-            toolbox.mutate(child)[0] if draw < self.mutation_rate else child
-            for child, draw in zip(children, mutations, strict=False)
-        ]
+            if crossover_draws[i] < self.crossover_rate:
+                children += toolbox.mate(*pair)
+            else:
+                children += map(toolbox.clone, pair)
+        del children[len(parents) :]
+        for i, draw in enumerate(mutation_draws):
+            if draw < self.mutation_rate:
+                (children[i],) = toolbox.mutate(children[i])
+        return children
+
+    def _survivors(self, population: list[Solution], children: list[Solution]) -> list[Solution]:
+        if self.elites is None:
+            return _best_distinct(population + children, self.population_size)
+        return _best_distinct(population, self.elites) + children
 
 
-def _with_fitness(solutions: list[Solution]) -> list[Solution]:
-    for solution in solutions:
-        solution.fitness = Fitness(merit(solution))
-    return solutions
+def _best_distinct(solutions: list[Solution], count: int) -> list[Solution]:
+    """Up to ``count`` of the best solutions, each with another partition."""
+    best: dict[int | None, Solution] = {}
+    for solution in sorted(solutions, key=by_rank, reverse=True):
+        if len(best) == count:
+            break
+        best.setdefault(solution.partition, solution)
+    return list(best.values())
+
+
+def _assign_fitness(population: list[Solution]) -> None:
+    """A feasible member's fitness is its score. The others follow below them all, evenly spaced by rank."""
+    best_first = sorted(population, key=by_rank, reverse=True)
+    scores = [member.rank[1] for member in best_first]
+    step = (max(scores) - min(scores) or 1.0) / len(scores)
+    fitness, last_rank = scores[0], best_first[0].rank
+    for member in best_first:
+        feasibility, score = member.rank
+        if feasibility == 0:
+            fitness = score
+        elif member.rank != last_rank:
+            fitness -= step
+        member.fitness = Fitness(fitness)
+        last_rank = member.rank

@@ -1,15 +1,17 @@
 """Lloyd's k-means, from scikit-learn."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from permclust._support import checks, imports, partitions
 from permclust.algorithms.sweep import each_k
+from permclust.clusters.means import moments
 from permclust.metrics.scale import exponent_for
+from permclust.problem import Problem
 from permclust.search.evaluator import Evaluator
+from permclust.search.reporting import FittedRows
 
 
 @dataclass(frozen=True)
@@ -40,28 +42,26 @@ class KMeans:
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Fit each k to every row that is not an outlier, even where the searches take a sample."""
-        cluster, problem = imports.quietly("sklearn.cluster"), evaluator.problem
+        cluster = imports.quietly("sklearn.cluster")
+        problem = evaluator.problem
         if problem.points is None:
             raise ValueError(
                 "k-means needs coordinates, and a precomputed matrix has none; try Linkage('average')"
             )
-        points = problem.X[problem.space.kept]
-        points = np.ldexp(points, exponent_for(float(np.abs(points).max())))
+        points = problem.X[problem.row_map.kept.rows]
+        rescaled = np.ldexp(points, exponent_for(float(np.abs(points).max())))
         for k in each_k(evaluator):
             seed = int(rng.integers(2**32))
             model = cluster.KMeans(
                 k, init=self.init, n_init=self.restarts, max_iter=self.max_iterations, random_state=seed
-            ).fit(points)
-            evaluator.evaluate_labels(model.labels_[problem.space.sample], partial(_report, evaluator, model))
+            )
+            evaluator.evaluate_partition(_solution(model.fit(rescaled), points, problem))
 
 
-def _report(evaluator: Evaluator, model: Any) -> None:
-    problem = evaluator.problem
-    labels, k, _ = partitions.numbered(model.labels_)
-    points = problem.X[problem.space.kept]
-    sse = sum(
-        float(np.square(part - part.mean(axis=0)).sum()) for part in (points[labels == c] for c in range(k))
-    )
-    evaluator.details.update(iterations=int(model.n_iter_), sse=sse)
-    evaluator.row_labels = np.full(problem.n_rows, -1)
-    evaluator.row_labels[problem.space.kept] = labels
+def _solution(model: Any, points: np.ndarray, problem: Problem) -> FittedRows:
+    labels = partitions.numbered(model.labels_)[0]
+    _, _, scatters = moments(points, labels)
+    solution = FittedRows.of_partition(partitions.numbered(labels[problem.row_map.sample]))
+    solution.row_labels = problem.row_map.with_outliers(labels)
+    solution.details = {"iterations": int(model.n_iter_), "sse": float(scatters.sum())}
+    return solution

@@ -15,6 +15,8 @@ METHODS = ("single", "complete", "average", "centroid", "ward")
 class Linkage:
     """Cuts the tree of a linkage, in the problem's metric. With k free, the objective picks the cut.
 
+    SciPy builds the tree in one call, which neither a time limit nor Ctrl-C can cut short.
+
     ``method`` is "single", "complete", "average", "centroid" or "ward". The last two have their usual meaning
     only for Euclidean distances.
     """
@@ -30,18 +32,17 @@ class Linkage:
         from scipy.cluster.hierarchy import linkage
 
         problem = evaluator.problem
-        n, delegates = problem.n_points, list(range(problem.n_points))
+        n, most = problem.n_points, problem.limits.most
         memory.require(
             8 * n * n, f"{self.method} linkage of {n:,} points", "a lower memory_limit uses a sample"
         )
-        pairs = np.concatenate([row[i + 1 :] for i, row in enumerate(problem.distances)], dtype=np.float64)
+        merges = np.empty((0, 2), dtype=np.int64)
+        if n > 1:
+            pairs = np.concatenate(
+                [row[i + 1 :] for i, row in enumerate(problem.distances)], dtype=np.float64
+            )
+            merges = partitions.merges_of(linkage(pairs, self.method))
         # SciPy's own cuts go by height, which misses k where heights tie or, as with centroids, fall.
-        tree = (
-            linkage(pairs, self.method)[:, :2].astype(np.int64) if n > 1 else np.empty((0, 2), dtype=np.int64)
-        )
-        for left in tree[:, 0].tolist():
-            delegates.append(delegates[left])
-        merges, most = np.array(delegates)[tree], problem.limits.most
         finest = partitions.merged(np.arange(n), merges[: n - most])[0]
         for k in each_k(evaluator):
             evaluator.evaluate_labels(partitions.merged(finest, merges[n - most : n - k])[0])

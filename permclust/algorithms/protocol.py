@@ -8,7 +8,10 @@ from permclust.search.evaluator import Evaluator
 
 
 class Algorithm(Protocol):
-    """Looks for good solutions. It may also have a ``default_stop``, and keeps no state between runs."""
+    """Looks for good solutions. It keeps no state between runs.
+
+    It may also have a ``default_stop``, and ``incremental = False`` to have each score computed afresh.
+    """
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Score permutations with ``evaluator`` until done, or until the evaluator ends the run."""

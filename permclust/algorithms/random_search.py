@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permclust.algorithms.search import Run, Search
+from permclust.algorithms.search import Search
 from permclust.algorithms.variation import Operators
-from permclust.polish import LocalSearch
 from permclust.search.evaluator import Evaluator
+from permclust.search.improver import LocalSearchSetting
 from permclust_operators import random_permutation
 
 
@@ -20,10 +20,10 @@ class RandomSearch(Search):
     """
 
     construction: Operators = random_permutation
-    local_search: LocalSearch | None = None
+    local_search: LocalSearchSetting | None = None
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Sample until the evaluator ends the run."""
-        run = Run(self, evaluator, rng)
+        run = self.begin(evaluator, rng)
         for _ in evaluator.iterations():
             run.starts(1)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
 from permclust.algorithms.variation import Operators, Variation
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import Solution, merit
+from permclust.search.solution import Solution, by_rank
 from permclust_operators import fly, inherit_clusters
+from permclust_operators.draws import below
 
 
 @dataclass
@@ -51,7 +52,8 @@ class ParticleSwarm(Search):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.whole("restart_after", self.restart_after, 1, optional=True)
-        self._freeze("attraction", optional=True)
+        if self.attraction is not None:
+            self._freeze("attraction")
         self._freeze("mutation")
         checks.whole("swarm_size", self.swarm_size, 1)
         checks.number("inertia", self.inertia, 0, 1)
@@ -65,45 +67,41 @@ class ParticleSwarm(Search):
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Fly until the evaluator ends the run."""
-        run = Run(self, evaluator, rng, self.restart_after)
-        pull = None if self.attraction is None else run.variation(self.attraction)
-        stir = run.variation(self.mutation) if self.mutation_rate else None
+        run = self.begin(evaluator, rng, self.restart_after)
+        attract = None if self.attraction is None else Variation(self.attraction, evaluator, rng)
+        mutate = Variation(self.mutation, evaluator, rng) if self.mutation_rate else None
         swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
         for _ in evaluator.iterations():
-            leader = max((particle.best for particle in swarm), key=merit)
-            moved = [
-                _pulled(p, leader, pull, rng) if pull else self._flown(p, leader, evaluator, rng)
-                for p in swarm
-            ]
-            if stir:
-                moved = [
-                    stir(position)[0] if rng.random() < self.mutation_rate else position for position in moved
-                ]
+            leader = max((particle.best for particle in swarm), key=by_rank)
+            moved = []
+            for particle in swarm:
+                if attract is None:
+                    position = self._flown(particle, leader, evaluator, rng)
+                else:
+                    position = _pulled(particle, leader, attract, rng)
+                if mutate is not None and rng.random() < self.mutation_rate:
+                    (position,) = mutate(position)
+                moved.append(position)
             for particle, position in zip(swarm, run.finish(moved), strict=True):
                 particle.position = position
-                if merit(position) > merit(particle.best):
+                if position.rank > particle.best.rank:
                     particle.best = position
-            if run.stuck(max(merit(particle.best) for particle in swarm)):
+            if run.stuck(max(particle.best.rank for particle in swarm)):
                 swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
 
     def _flown(
         self, particle: _Particle, leader: Solution, evaluator: Evaluator, rng: np.random.Generator
     ) -> Solution:
-        genes = evaluator.permutation_of
-        position, particle.velocity = fly(
-            genes(particle.position),
-            particle.velocity,
-            genes(particle.best),
-            genes(leader),
-            rng,
-            self.inertia,
-        )
-        return Solution(position)
+        here = evaluator.permutation_of(particle.position)
+        own_best = evaluator.permutation_of(particle.best)
+        swarm_best = evaluator.permutation_of(leader)
+        there, particle.velocity = fly(here, particle.velocity, own_best, swarm_best, rng, self.inertia)
+        return Solution(there)
 
 
-def _pulled(particle: _Particle, leader: Solution, pull: Variation, rng: np.random.Generator) -> Solution:
+def _pulled(particle: _Particle, leader: Solution, attract: Variation, rng: np.random.Generator) -> Solution:
     position = particle.position.clone()
     for guide in (particle.best, leader):
         if guide.partition != particle.position.partition:
-            position = pull(position, guide)[int(rng.random() * 2)]
+            position = attract(position, guide)[below(2, rng)]
     return position

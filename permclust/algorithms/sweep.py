@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from permclust.search.evaluator import Evaluator
 
 
 def each_k(evaluator: Evaluator) -> Iterator[int]:
     """Every k within the limits, an iteration each.
 
-    Baselines know nothing of the size limit, so a partition that breaks it wins only if all of them do.
+    Baselines know nothing of the constraints, so a partition that breaks them wins only if all of them do.
     """
     if evaluator.starts:
         raise ValueError("k-means and the linkages make their own starts; leave out start and start_labels")
     limits = evaluator.problem.limits
-    evaluator.screen = lambda labels: limits.allow(np.bincount(labels))
     for k, _ in zip(range(limits.fewest, limits.most + 1), evaluator.iterations(), strict=False):
         yield k

@@ -1,6 +1,5 @@
 """Tabu search."""
 
-import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Run, Search
-from permclust.algorithms.variation import Operators
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
+from permclust.algorithms.variation import Operators, Variation
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import Solution, merit
+from permclust.search.run import Run
+from permclust.search.solution import Solution, by_rank
 from permclust_operators import two_opt
 
 
@@ -61,26 +61,24 @@ class TabuSearch(Search):
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Step until the evaluator ends the run."""
-        evaluator.incremental = self.incremental
-        run = Run(self, evaluator, rng, self.restart_after)
-        move = run.variation(self.neighbourhood)
-        current = max(run.starts(1 if evaluator.starts else self.starts), key=merit)
+        run = self.begin(evaluator, rng, self.restart_after)
+        move = Variation(self.neighbourhood, evaluator, rng)
+        current = max(run.starts(1 if evaluator.starts else self.starts), key=by_rank)
         tabu = deque([self._identity(current)], maxlen=self.tenure)
         for _ in evaluator.iterations():
             neighbours = run.finish(move.sample(current, self.neighbours))
-            ranked = sorted(neighbours, key=merit, reverse=True)
-            aspired = run.record if self.local_search else math.inf
-            allowed = (
-                found for found in ranked if merit(found) >= aspired or self._identity(found) not in tabu
-            )
-            current = next(allowed, current)
-            if run.stuck(merit(current)):
-                current = max(run.starts(self.starts), key=merit)
+            for neighbour in sorted(neighbours, key=by_rank, reverse=True):
+                if self._is_aspired(neighbour, run) or self._identity(neighbour) not in tabu:
+                    current = neighbour
+                    break
+            if run.stuck(current.rank):
+                current = max(run.starts(self.starts), key=by_rank)
             tabu.append(self._identity(current))
 
-    def _identity(self, solution: Solution) -> int | bytes:
-        return (
-            solution.partition
-            if self.local_search or solution.permutation is None
-            else solution.permutation.tobytes()
-        )
+    def _is_aspired(self, neighbour: Solution, run: Run) -> bool:
+        return self.local_search is not None and neighbour.rank >= run.incumbent
+
+    def _identity(self, solution: Solution) -> int | bytes | None:
+        if self.local_search is not None or solution.permutation is None:
+            return solution.partition
+        return solution.permutation.tobytes()

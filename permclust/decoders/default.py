@@ -1,6 +1,6 @@
 """Picks the decoder for a problem that names none."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,24 +9,37 @@ from permclust.decoders.protocol import Decoder
 from permclust.decoders.separators import Separators
 from permclust.metrics import ALONG_THE_DATA
 
+if TYPE_CHECKING:
+    from permclust.problem import Problem
 
-def default_decoder(problem: Any) -> Decoder:
+_TINY = 25  # Fewer points are too few to judge by, and easy for either decoder.
+_SAMPLED = 32  # Rows and columns of the matrix from which its lower quartile is estimated.
+_FEW_COLUMNS = 3  # In so few dimensions a path can go round a stray point or two.
+_STRAYS = 5
+
+
+def default_decoder(problem: "Problem") -> Decoder:
     """`LongEdges` where the steps inside a cluster can be shorter than those between clusters.
 
     In many dimensions even a nearest neighbour is far; a sparse cluster's steps may exceed the gaps between
     dense ones; and distances along the data are full of ties. Long edges then cannot mark every good
-    partition, so `Separators` does. It also keeps isolated groups apart, which `LongEdges` may not.
+    partition, so `Separators` does. It also needs no matrix, and serves any rule of the user's own.
     """
-    if problem.metric_name in ALONG_THE_DATA or problem.islands:
+    if not problem.objective.needs_matrix or problem.metric_name in ALONG_THE_DATA:
         return Separators()
-    n, distances = problem.n_points, problem.distances
-    if n < 25:
+    if any(constraint.needs_every_partition for constraint in problem.constraints):
+        return Separators()
+    n, distances, path = problem.n_points, problem.distances, problem.space.path
+    if n < _TINY:
         return LongEdges()
-    path = problem.space.path
+
     steps = distances[path[:-1], path[1:]]
-    loneliness = np.minimum(steps[:-1], steps[1:])
-    some = np.sort(distances[:: 1 + n // 32, :: 1 + n // 31], axis=None)
-    near = some[len(some) // 4]  # A quarter of all pairs are closer than this.
-    if problem.metric_name != "precomputed" and problem.X.shape[1] <= 3:
-        return LongEdges() if np.count_nonzero(loneliness > 2 * near) < 5 else Separators()
-    return LongEdges() if loneliness.max() < near else Separators()
+    shorter_step = np.minimum(steps[:-1], steps[1:])
+    # Different strides, so that the sample is not mostly the diagonal.
+    some = np.sort(distances[:: 1 + n // _SAMPLED, :: 1 + n // (_SAMPLED - 1)], axis=None)
+    lower_quartile = some[len(some) // 4]
+    if problem.points is not None and problem.X.shape[1] <= _FEW_COLUMNS:
+        steps_are_short = np.count_nonzero(shorter_step > 2 * lower_quartile) < _STRAYS
+    else:
+        steps_are_short = shorter_step.max() < lower_quartile
+    return LongEdges() if steps_are_short else Separators()

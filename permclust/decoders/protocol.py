@@ -1,13 +1,14 @@
-"""What a decoder is, and the checked way to call one."""
+"""What a decoder is."""
 
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from permclust._support import checks, partitions
-from permclust.objectives.scorer import best_level
+from permclust._support.arrays import Ints
+from permclust.objectives.ranks import best_level
 from permclust_operators.protocols import Labels, Permutation
+
+if TYPE_CHECKING:
+    from permclust.problem import Problem
 
 
 class Decoder(Protocol):
@@ -21,7 +22,7 @@ class Decoder(Protocol):
     - ``check(problem)``, which raises if it cannot serve the problem.
     """
 
-    def decode(self, permutation: Permutation, problem: Any) -> Labels:
+    def decode(self, permutation: Permutation, problem: "Problem") -> Labels:
         """A whole number for each of the ``problem.n_points`` points, the same within a cluster."""
 
 
@@ -37,56 +38,41 @@ class Candidates(NamedTuple):
         of which the best is kept. None if there is no choice.
     """
 
-    labels: NDArray[np.int64]
-    merges: list[NDArray[np.int64]] | None = None
+    labels: Ints
+    merges: list[Ints] | None = None
+
+    def best_of_first(self, problem: "Problem") -> Labels:
+        """The numbered labels of the best partition on offer for the first permutation."""
+        labels = partitions.numbered(self.labels[0])[0]
+        if self.merges is None or not len(self.merges[0]):
+            return labels
+        level = best_level(problem.scorer().rank_levels(labels, self.merges[0]))
+        return partitions.merged(labels, self.merges[0][:level])[0]
 
 
-def candidates(
-    decoder: Decoder, permutations: NDArray[np.int64], problem: Any
-) -> tuple[Candidates, list[int], list[int]]:
-    """Decode with any decoder. Returns numbered labels, and each row's k and hash."""
-    name, n = checks.name_of(decoder), problem.n_points
-    built_in = type(decoder).__module__.startswith("permclust.")
-    if hasattr(decoder, "candidates") and (built_in or "candidates" in vars(type(decoder))):
-        found = decoder.candidates(permutations, problem)
-    else:
-        rows = [
-            checks.labels(decoder.decode(row.copy(), problem), n, f"the decoder {name}")
-            for row in permutations
-        ]
-        found = Candidates(np.array(rows))
-    if not built_in:
-        _check(found, len(permutations), problem, name)
-    return found, *partitions.number_each(found.labels)
+class BatchDecoder:
+    """A base for decoders that cut many permutations in one call. A subclass writes `candidates`.
 
+    ``class Mine(BatchDecoder, trusted=True)`` declares that its output needs no checks. Trust is not
+    inherited. A subclass that overrides `decode` alone has each permutation decoded by that.
+    """
 
-def best_candidate(found: Candidates, problem: Any) -> Labels:
-    """The numbered labels of the best partition on offer for the first permutation."""
-    labels = partitions.numbered(found.labels[0])[0]
-    if found.merges is None or not len(merges := found.merges[0]):
-        return labels
-    return partitions.merged(labels, merges[: best_level(problem.scorer().score_levels(labels, merges))])[0]
+    trusted: ClassVar[bool] = False
+    batched: ClassVar[bool] = True
 
+    def __init_subclass__(cls, trusted: bool = False) -> None:
+        cls.trusted = trusted
+        cls.batched = cls.decode is BatchDecoder.decode or "candidates" in vars(cls)
 
-def _check(found: Candidates, count: int, problem: Any, name: str) -> None:
-    limits, n = problem.limits, problem.n_points
-    if found.labels.shape != (count, n) or found.labels.dtype != np.int64:
-        raise ValueError(f"the decoder {name} must offer int64 labels of shape {(count, n)}")
-    for row, labels in enumerate(found.labels):
-        labels[:] = checks.labels(labels, n, f"the decoder {name}")
-        sizes = np.bincount(labels)
-        if not (limits.allow(sizes) or (len(sizes) == 1 and problem.n_clusters is None)):
-            raise ValueError(
-                f"the decoder {name} made {len(sizes)} clusters, the smallest of {sizes.min()} points, but "
-                f"problem.limits allows {limits.fewest} to {limits.most} clusters of at least {limits.floor}"
-            )
-        if found.merges is not None:
-            merges = found.merges[row]
-            points = (
-                merges.dtype == np.int64 and merges.shape[1:] == (2,) and ((merges >= 0) & (merges < n)).all()
-            )
-            left = len(sizes) - len(merges)
-            if not points or partitions.merged(labels, merges)[1] != left or left < limits.fewest:
-                raise ValueError(
-                    f"the decoder {name} must offer merges of two clusters each, within the limits"
-                )
+    def n_genes(self, problem: "Problem") -> int:
+        """The length of a permutation."""
+        return problem.n_points
+
+    def candidates(self, permutations: Ints, problem: "Problem") -> Candidates:
+        """What each row of ``permutations`` can be cut into."""
+        raise NotImplementedError
+
+    def decode(self, permutation: Permutation, problem: "Problem") -> Labels:
+        """A label for each point."""
+        checked = checks.permutation(permutation, self.n_genes(problem))
+        return self.candidates(checked[None], problem).best_of_first(problem)

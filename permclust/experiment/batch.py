@@ -55,8 +55,7 @@ class Batch:
                 if (here := versions()["permclust"]) != self.version:
                     raise RuntimeError(f"the worker has permclust {here}, and the experiment {self.version}")
                 problem = pickle.loads(self.problem) if isinstance(self.problem, bytes) else self.problem
-                space = problem.space  # These are built now, so that no run's clock counts them.
-                _ = space.distances, space.totals, space.neighbours, space.path
+                problem.prepare()
                 self._opened = problem
             return self._opened
 

@@ -12,6 +12,7 @@ from permclust.metrics.precomputed import Precomputed, as_matrix
 
 MetricSetting: TypeAlias = str | Callable[[NDArray[Any], NDArray[Any]], float]
 
+EUCLIDEAN = ("euclidean", "l2")
 #: Metrics in which the distance between two points depends on the points that lie between them.
 ALONG_THE_DATA = ("shape", "minimax")
 
@@ -28,7 +29,7 @@ def build(data: NDArray[Any], metric: MetricSetting, rows: Rows) -> Metric:
     if metric == "precomputed":
         return Precomputed(data, rows)
     points = data if len(rows) == len(data) else data[rows]
-    if metric in ("euclidean", "l2"):
+    if metric in EUCLIDEAN:
         return Euclidean(points)
     if metric == "shape":
         from permclust.metrics.shape import Shape

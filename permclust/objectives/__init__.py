@@ -1,1 +1,28 @@
-"""Scores of partitions."""
+"""Objectives: the protocol, and the built-in ones by name."""
+
+from permclust.objectives.climber import Climber, Effort, Sweep
+from permclust.objectives.function import FunctionObjective
+from permclust.objectives.protocol import Objective, ObjectiveSetting
+from permclust.objectives.scorer import Scorer
+from permclust.objectives.silhouette import Silhouette
+from permclust.objectives.sum_of_squares import SumOfSquares
+
+__all__ = ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"]
+
+BUILT_IN: dict[str, Objective] = {
+    objective.name: objective
+    for objective in (Silhouette(), Silhouette("pooled"), Silhouette("macro"), SumOfSquares())
+}
+
+
+def as_objective(setting: ObjectiveSetting) -> Objective:
+    """The objective that a name, a function or an `Objective` stands for."""
+    if isinstance(setting, Objective):
+        return setting
+    if isinstance(setting, str) and setting in BUILT_IN:
+        return BUILT_IN[setting]
+    if callable(setting) and not isinstance(setting, type):
+        return FunctionObjective(setting)
+    raise ValueError(
+        f"objective must be a function, an Objective object or one of {', '.join(BUILT_IN)}, not {setting!r}"
+    )

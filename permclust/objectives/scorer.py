@@ -1,54 +1,76 @@
-"""What a decoder or a search needs from an objective, and the wrapper that gives it for a user's function."""
+"""Scores and ranks the partitions of one run."""
 
-import math
-from collections.abc import Callable
-from numbers import Real
-from typing import Any, Protocol, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from permclust._support import checks, partitions
-from permclust.objectives.table_kernels import GAIN, Ints
+from permclust._support.arrays import Ints
+from permclust.clusters.table import ClusterTable
+from permclust.constraints.protocol import Partition, total_violation
+from permclust.objectives.climber import Climber
+from permclust.objectives.ranks import Rank
 from permclust_operators.protocols import Labels
 
-#: ``objective(labels, problem)``: a label for each point in the search, to a score. Higher is better.
-Objective: TypeAlias = Callable[[Labels, Any], float]
+if TYPE_CHECKING:
+    from permclust.problem import Problem
 
 
-class Scorer(Protocol):
-    """Scores partitions of a problem's points. It may keep state, so it serves one thread."""
+class Scorer:
+    """The general scorer, which calls `Objective.value`. A subclass overrides what it can do faster.
 
-    def score_each(self, partitions: Ints, chosen: list[int]) -> list[float]:
-        """The scores of the ``chosen`` rows of ``partitions``."""
+    Labels run from 0 to k-1 with no gap. A scorer may keep state, so it serves one run.
 
-    def score_levels(self, labels: Labels, merges: Ints | None) -> list[float]:
-        """The score of ``labels``, then the score after each of ``merges``, which are pairs of points."""
+    Attributes
+    ----------
+    batch_size
+        How many partitions it may be given between looks at the clock.
+    """
 
+    batch_size: int = 1
 
-class FunctionScorer:
-    """Scores each partition in full with a user's objective."""
+    def __init__(self, problem: "Problem", incremental: bool = True) -> None:
+        self.problem = problem
+        self.incremental = incremental
 
-    def __init__(self, objective: Objective, problem: Any) -> None:
-        self._objective, self._problem = objective, problem
+    @cached_property
+    def table(self) -> ClusterTable:
+        """The table of clusters that this run's starts and constraints share."""
+        return self.problem.space.cluster_table(self.problem.limits.most, self.incremental)
 
-    def score_each(self, partitions: Ints, chosen: list[int]) -> list[float]:
-        return [self._score(partitions[row]) for row in chosen]
+    def climber(self) -> Climber | None:
+        """A new climber, which may share this scorer's state."""
+        return self.problem.objective.climber(self.problem)
 
-    def score_levels(self, labels: Labels, merges: Ints | None) -> list[float]:
-        scores = [self._score(labels)]
-        for merge in () if merges is None else merges:
+    def score(self, labels: Labels) -> float:
+        """The objective's value, or minus that if it is minimised."""
+        objective = self.problem.objective
+        value = checks.value(objective.value(labels.copy(), self.problem), self.problem.objective_name)
+        return -value if objective.minimised else value
+
+    def partition(self, labels: Labels) -> Partition:
+        """``labels`` as constraints see them."""
+        return Partition(labels, self.problem, self.table)
+
+    def violation(self, labels: Labels) -> float:
+        """How far ``labels`` are from meeting every constraint: 0 if they are feasible."""
+        return total_violation(self.partition(labels))
+
+    def rank(self, labels: Labels) -> Rank:
+        """The `Rank` of a partition."""
+        return -self.violation(labels), self.score(labels)
+
+    def rank_each(self, labelings: Ints, chosen: list[int]) -> list[Rank]:
+        """The ranks of the ``chosen`` rows of ``labelings``."""
+        return [self.rank(labelings[row]) for row in chosen]
+
+    def rank_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[Rank]:
+        """The rank after the first ``skip`` of ``merges``, and after each later one.
+
+        A merge is a pair of points, whose clusters are joined.
+        """
+        labels = partitions.merged(labels, merges[:skip])[0]
+        ranks = [self.rank(labels)]
+        for merge in merges[skip:]:
             labels = partitions.merged(labels, merge[None])[0]
-            scores.append(self._score(labels))
-        return scores
-
-    def _score(self, labels: Labels) -> float:
-        score = self._objective(labels.copy(), self._problem)
-        if not isinstance(score, Real) or not math.isfinite(score):
-            name = checks.name_of(self._objective)
-            raise ValueError(f"the objective {name} returned {score!r}, not a finite number")
-        return float(score)
-
-
-def best_level(scores: list[float]) -> int:
-    """The position of the highest score: the last, so the coarsest, of those equal but for rounding."""
-    top = max(scores)
-    good = top - GAIN * abs(top)
-    return next(level for level in reversed(range(len(scores))) if scores[level] >= good)
+            ranks.append(self.rank(labels))
+        return ranks

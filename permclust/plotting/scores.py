@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from permclust.plotting import style
 from permclust.plotting.path import labels_of
-from permclust.problem import Problem, isolation
+from permclust.problem import Problem
 from permclust.result import Result
 from permclust.solver import solve
 from permclust.stop import Stop
@@ -84,7 +84,7 @@ def score_by_k(
 def _default_ks(problem: Problem, most: int = 25) -> list[int]:
     low, high = problem.min_clusters, problem.max_clusters
     if problem.n_clusters is not None:
-        distinct, _ = isolation.count_distinct(problem.distances, 2 * high)
+        distinct = problem.count_distinct(2 * high)
         low, high = min(2, low), min(2 * high, distinct, problem.n_points // problem.limits.floor)
     if high - low < most:
         return list(range(low, high + 1))

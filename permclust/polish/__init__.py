@@ -2,6 +2,5 @@
 
 from permclust.polish.local_search import LocalSearch
 from permclust.polish.merged_cells import MergedCells
-from permclust.polish.polisher import Polisher
 
-__all__ = ["LocalSearch", "MergedCells", "Polisher"]
+__all__ = ["LocalSearch", "MergedCells"]

@@ -1,27 +1,29 @@
-"""The settings of local search."""
+"""The settings of the built-in local search."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from permclust._support import checks
+from permclust.polish.polisher import Polisher
+from permclust.search.evaluator import Evaluator
 
 
 @dataclass(frozen=True)
 class LocalSearch:
-    """Climbs from a partition to a local optimum, scoring each move exactly in O(n).
+    """Climbs from a partition to a local optimum, with the objective's own `Climber` if it has one.
 
-    The worst-fitting points cross a border first, in groups that double while that helps.
-
-    Splitting a cluster, and dissolving one to found another, need a climb of their own to pay off. They are
-    therefore the searches' mutations: `split_or_dissolve` and `refound_cluster`.
+    Without one, the worst-fitting points cross a border first, in groups that double while that helps, and
+    each move costs a whole evaluation.
 
     Parameters
     ----------
     tries
-        Leave a border after this many of its worst-fitting points in a row have failed to cross it.
+        Give up a kind of move, such as crossing one border, after this many failures in a row.
     merge
         With k free, merge neighbouring clusters.
     hope
-        Abandon a climb when this many more sweeps like its last would not reach the leader.
+        Abandon a climb when this many more sweeps like its last would not reach the incumbent.
     """
 
     tries: int = 2
@@ -31,3 +33,7 @@ class LocalSearch:
     def __post_init__(self) -> None:
         checks.whole("tries", self.tries, 1)
         checks.number("hope", self.hope, 0)
+
+    def in_run(self, evaluator: Evaluator, rng: np.random.Generator) -> Polisher:
+        """This local search, ready for one run."""
+        return Polisher(self, evaluator, rng)

@@ -1,143 +1,126 @@
 """Applies local search within one run, and writes what it finds back into permutations."""
 
-import math
-from collections.abc import Callable
-from functools import cached_property
+from typing import TYPE_CHECKING
 
-from permclust._support import checks, partitions
-from permclust.objectives.table import KINDS, Table
-from permclust.objectives.table_kernels import GAIN
-from permclust.polish.climbs import FunctionClimb, TableClimb
-from permclust.polish.local_search import LocalSearch
+import numpy as np
+
+from permclust._support import partitions
+from permclust.constraints.protocol import repaired
+from permclust.objectives.ranks import WORST, Rank
+from permclust.polish.general_climb import GeneralClimb
+from permclust.polish.incremental_climb import IncrementalClimb
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import Solution, merit
-from permclust_operators.protocols import Labels
+from permclust.search.improver import Improver
+from permclust.search.solution import Solution, by_rank
 
-_REMEMBERED_LABELS = 1_000_000
+if TYPE_CHECKING:
+    from permclust.polish.local_search import LocalSearch
+
+_REMEMBERED_LABELS = 1_000_000  # Of local optima, in all: 8 MB.
 _THOROUGH = 16  # A new best is climbed again, with this many times the tries.
+_DRIFT = 1e-7  # How far, in the objective's unit, an incremental score may be from the full one.
+_CLIMB_COST = 2  # The fewest evaluations for a climb: one to start it, and one to write it back.
 
 
-class Polisher:
-    """Turns new solutions into scored ones: local optima if there is a `LocalSearch`, else as they are.
+class Polisher(Improver):
+    """Turns new solutions into local optima.
 
     A local optimum gets its permutation only when an operator asks for it, or when it is the best so far.
-    The best is always decoded and scored anew, so a result never rests on the encoder having succeeded.
+    The best is always decoded and scored anew, so a result never rests on a climber or an encoder.
     """
 
-    def __init__(self, settings: LocalSearch | None, evaluator: Evaluator) -> None:
-        self._settings, self.evaluator, problem = settings, evaluator, evaluator.problem
-        self.starts_made = self._exhausted = 0
-        #: The best merit since the search last started afresh.
-        self.leader = -math.inf
-        self._optima: dict[int, Solution] = {}
+    def __init__(self, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator) -> None:
+        self._settings, self._evaluator = settings, evaluator
+        self._problem, self._budget = evaluator.problem, evaluator.budget
+        climber = evaluator.scorer.climber()
+        self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
+        self._general = GeneralClimb(settings, evaluator)
+        self._incumbent = WORST
+        self._optima: dict[int | None, Solution] = {}
+        self._intensified: int | None = None
         # Once a decoder has failed to express an optimum, only what it decodes to counts.
-        self._encodes_all = hasattr(problem.decoder, "encode")
-        if settings and problem.kind is not None and problem.settings["min_cluster_size"] is None:
-            evaluator.screen = self._is_sound
+        self._encodes_all = hasattr(self._problem.decoder, "encode")
 
-    @cached_property
-    def table(self) -> Table:
-        """The table that climbs and starts share. It has room for a start's extra cells."""
-        problem = self.evaluator.problem
-        slots = min(problem.n_points, problem.limits.most + min(problem.limits.most // 2, 100) + 8)
-        return Table(
-            problem.distances,
-            problem.space.totals,
-            problem.kind or KINDS["silhouette"],
-            slots,
-            self.evaluator.incremental,
-        )
+    def restart(self) -> None:
+        self._incumbent = WORST
 
-    @cached_property
-    def _climb(self) -> Callable[..., tuple[Labels, float]]:
-        assert self._settings is not None
-        climb = FunctionClimb if self.evaluator.problem.kind is None else TableClimb
-        return climb(self._settings, self.evaluator, self.table)
-
-    def finish(self, solutions: list[Solution]) -> list[Solution]:
-        """Score ``solutions``, and credit the operators that made the good ones."""
-        to_beat, finished = [solution.score + GAIN for solution in solutions], list(solutions)
-        try:
-            if self._settings is None:
-                self.evaluator.evaluate_all(solutions)
-            else:
-                for place, solution in enumerate(solutions):
-                    finished[place] = self._polish(solution, self._settings.tries)
-        finally:
-            for solution, found, score in zip(solutions, finished, to_beat, strict=True):
-                if found.score > score and found.sound:
-                    for call in filter(None, solution.origin):
-                        call.pop()()
-                solution.origin = ()
-        return finished
-
-    def exhaust_best(self) -> None:
-        """Try every point of the best solution in every cluster, for about k evaluations a sweep."""
-        evaluator, best = self.evaluator, self.evaluator.best
-        if self._settings and evaluator.problem.kind is not None and evaluator.budget.remaining >= 2:
-            assert best is not None and best.labels is not None
-            if best.partition != self._exhausted:
-                self._exhausted, evaluator.budget.computed = best.partition, evaluator.budget.computed + 1
-                self._climb_from(best.labels, evaluator.problem.n_points, ~best.partition)
-
-    def _polish(self, solution: Solution, tries: int) -> Solution:
-        evaluator, problem, budget = self.evaluator, self.evaluator.problem, self.evaluator.budget
-        if solution.labels is None or budget.remaining < 2:
+    def improve(self, solution: Solution) -> Solution:
+        evaluator, budget = self._evaluator, self._budget
+        if solution.labels is None or budget.remaining < _CLIMB_COST:
             evaluator.evaluate_all([solution])
-            if budget.remaining < 2:
+            if budget.remaining < _CLIMB_COST:
                 return solution
-        assert solution.labels is not None
-        labels, _, name = partitions.numbered(
-            problem.limits.repair(solution.labels, problem.space.distance_to)
-        )
-        if found := self._optima.get(name):
-            budget.cached += 1
+        start = self._within_limits(solution)
+        found = self._optima.get(start.partition)
+        if found is not None:
+            budget.spend(cached=1)
         else:
-            budget.computed += 1
-            found = self._climb_from(labels, tries, 0)
-            if found is evaluator.best and budget.remaining >= 2:
-                assert found.labels is not None
-                budget.computed += 1
-                found = self._climb_from(found.labels, _THOROUGH * tries, found.partition)
-            if len(self._optima) * problem.n_points > _REMEMBERED_LABELS:
-                self._optima.clear()
-            self._optima[name] = self._optima[found.partition] = found
-        self.leader = max(self.leader, merit(found))
-        if evaluator.best is not None:
-            budget.check()
+            found = self._climb(start, self._settings.tries, thorough=False)
+            if found is evaluator.best and budget.remaining >= _CLIMB_COST:
+                again = self._climb(found, _THOROUGH * self._settings.tries, thorough=True)
+                found = again if again.rank >= found.rank else found
+            self._remember(start, found)
+        self._incumbent = max(self._incumbent, found.rank)
+        evaluator.check_budget()
         return found
 
-    def _climb_from(self, labels: Labels, tries: int, salt: int) -> Solution:
-        evaluator, found = self.evaluator, Solution()
-        labels, found.score = self._climb(labels, tries, salt, self.leader)
-        if islands := evaluator.problem.islands:
-            labels = self._with_islands(labels, islands)
-            found.score = self.table.score_levels(labels, None)[0]
-        found.labels, found.n_clusters, found.partition = partitions.numbered(labels)
-        found.sound = evaluator.screen is None or self._table_is_sound()
-        if self._encodes_all and not evaluator.would_improve(found):
-            return found
-        promised = found.score
-        evaluator.evaluate_all([found])
-        if evaluator.screen is not None and found is not evaluator.best:  # The best was just screened.
-            found.sound = self._is_sound(found.labels)
-        self._encodes_all &= found.score >= promised - 1e-7
+    def intensify(self) -> None:
+        """Try every move on the best solution, if moves are cheap."""
+        best = self._evaluator.best
+        if self._incremental is None or best is None or best.partition == self._intensified:
+            return
+        if self._budget.remaining >= _CLIMB_COST:
+            self._intensified = best.partition
+            self._climb(self._within_limits(best), self._problem.n_points, thorough=True)
+
+    def _within_limits(self, solution: Solution) -> Solution:
+        assert solution.labels is not None
+        fitted = self._problem.fit_to_limits(solution.labels)
+        return solution if fitted is solution.labels else Solution.of_partition(partitions.numbered(fitted))
+
+    def _remember(self, start: Solution, found: Solution) -> None:
+        if len(self._optima) * self._problem.n_points > _REMEMBERED_LABELS:
+            self._optima.clear()
+        self._optima[start.partition] = found
+        self._optima[found.partition] = found
+
+    def _climb(self, start: Solution, tries: int, thorough: bool) -> Solution:
+        """A local optimum near ``start``, which the evaluator has seen if it is the best so far."""
+        self._budget.spend(computed=1)
+        if self._incremental is None:
+            found = self._general(self._mended(start), tries)
+        else:
+            found = self._incremental(start, tries, thorough, self._incumbent)
+            if not found.feasible:
+                found = self._recover(found, start, tries)
+        if not self._encodes_all or self._evaluator.would_improve(found):
+            self._write_back(found)
         return found
 
-    def _is_sound(self, labels: Labels) -> bool:
-        self.table.assign(labels)
-        self.table.score()
-        return self._table_is_sound()
+    def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:
+        """Repair the end of a climb that ignored the constraints, or else climb again with them in view."""
+        found = infeasible
+        if self._budget.remaining >= _CLIMB_COST:
+            self._budget.spend(computed=1)
+            found = max(self._mended(infeasible), infeasible, key=by_rank)
+        has_own_rules = bool(self._problem.settings["constraints"])
+        if has_own_rules and not found.feasible and self._budget.remaining >= _CLIMB_COST:
+            self._budget.spend(computed=1)
+            found = self._general(max(self._mended(start), found, key=by_rank), tries)
+        return found
 
-    def _table_is_sound(self) -> bool:
-        labels, sizes = self.table.labels, self.table.sizes
-        absorbed = any(
-            sizes[labels[island[0]]] > 2 * len(island) for island in self.evaluator.problem.islands
-        )
-        return not absorbed and not self.table.has_loose_cluster()
+    def _mended(self, solution: Solution) -> Solution:
+        """A scored solution, with each broken constraint repaired as far as it can be."""
+        assert solution.labels is not None
+        scorer = self._evaluator.scorer
+        labels, k, hashed = partitions.numbered(repaired(scorer.partition(solution.labels)))
+        mended = Solution.of_partition((labels, k, hashed))
+        mended.rank = scorer.rank(labels)
+        return mended
 
-    def _with_islands(self, labels: Labels, islands: list[Labels]) -> Labels:
-        problem, labels = self.evaluator.problem, labels.copy()
-        for number, island in enumerate(islands):
-            labels[island] = len(labels) + number
-        return problem.limits.repair(checks.labels(labels, len(labels), "labels"), problem.space.distance_to)
+    def _write_back(self, found: Solution) -> None:
+        feasibility, score = found.rank
+        promised: Rank = feasibility, score - _DRIFT * self._problem.objective.unit(score)
+        self._evaluator.evaluate_all([found])
+        if found.rank < promised:
+            self._encodes_all = False

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust_operators.jit import kernel, vector_kernel
+from permclust.metrics.spanning_tree import spanning_tree
+from permclust_operators.geometry import Geometry
+from permclust_operators.jit import kernel
 
 Ints = NDArray[np.int64]
 Matrix = NDArray[np.float32]
@@ -26,6 +28,13 @@ class Isolation:
     smallest_group: int | None
     islands: list[Ints]
 
+    def in_rows(self, rows: Ints) -> "Isolation":
+        """The same, with each point replaced by its row."""
+        return Isolation(rows[self.outliers], self.smallest_group, [rows[group] for group in self.islands])
+
+
+NOTHING = Isolation(np.empty(0, dtype=np.int64), None, [])
+
 
 def survey(distances: Matrix, min_cluster_size: int | None) -> Isolation:
     """Look for isolated groups. A group that ``min_cluster_size`` allows as a cluster is never an outlier."""
@@ -33,18 +42,14 @@ def survey(distances: Matrix, min_cluster_size: int | None) -> Isolation:
     few = min(3 if n < 25 else 5, min_cluster_size or n)
     if n < 4:
         return Isolation(np.empty(0, dtype=np.int64), None, [])
-    order, edges = _prim(distances)
+    order, _, lengths = spanning_tree(Geometry.of_matrix(distances))
+    edges = np.concatenate([[np.inf], lengths[1:], [np.inf]])
     some = np.arange(0, n, 1 + n // 64)
     centre = some[distances[some].sum(axis=1).argmin()]
     radius = float(np.partition(distances[centre], 3 * (n - 1) // 4)[3 * (n - 1) // 4])  # Of the bulk.
     groups, clear = _isolated_groups(distances, order, edges, radius, few)
     outliers = _outliers(distances, order, edges, radius, few, groups)
     return Isolation(outliers, min(map(len, groups), default=None), _islands(clear, n))
-
-
-def count_distinct(distances: Matrix, enough: int) -> tuple[int, int]:
-    """How many of the points differ, counted up to ``enough``, and the fewest copies of any of those."""
-    return _count_distinct(distances, enough, np.zeros(len(distances), dtype=np.bool_))
 
 
 def _isolated_groups(
@@ -116,30 +121,6 @@ def _gap_and_spacing(
     return float(reach[nearest]), spacing
 
 
-def _prim(distances: Matrix) -> tuple[Ints, NDArray[np.float32]]:
-    """The points in Prim's order, and the edge that reaches each. Edges 0 and n are infinite."""
-    n = len(distances)
-    order, edges = np.zeros(n, dtype=np.int64), np.full(n + 1, np.inf, dtype=np.float32)
-    _grow_tree(distances.view(np.int32), order, edges.view(np.int32), np.full(n, 2**31 - 1, dtype=np.int32))
-    return order, edges
-
-
-@vector_kernel
-def _grow_tree(
-    bits: NDArray[np.int32], order: Ints, edges: NDArray[np.int32], reach: NDArray[np.int32]
-) -> None:
-    # Floats that are not negative sort as their bits do, and minima of integers vectorise.
-    # A point in the tree has a reach of -1, which is the least when signed and the greatest when not.
-    for step in range(1, len(order)):
-        row, best = bits[order[step - 1]], np.uint64(2**64 - 1)
-        reach[order[step - 1]] = -1
-        for j in range(len(order)):
-            value = np.int32(min(reach[j], np.int32(row[j] & 0x7FFFFFFF)))
-            reach[j] = value
-            best = min(best, (np.uint64(np.uint32(value)) << np.uint64(32)) | np.uint64(j))
-        order[step], edges[step] = best & np.uint64(0xFFFFFFFF), best >> np.uint64(32)
-
-
 @kernel
 def _standing_out(edges: NDArray[np.float32], few: int, least: float, runs: Ints) -> int:
     """List the runs, of ``few`` to half of the points, whose gap is well beyond the edges inside them."""
@@ -157,16 +138,3 @@ def _standing_out(edges: NDArray[np.float32], few: int, least: float, runs: Ints
             if 1.25 * longest >= edges[start]:
                 break
     return count
-
-
-@kernel
-def _count_distinct(distances: Matrix, enough: int, seen: NDArray[np.bool_]) -> tuple[int, int]:
-    count, fewest = 0, len(seen)
-    for i in range(len(seen)):
-        if not seen[i] and count < enough:
-            row, copies = distances[i], 0
-            for j in range(len(seen)):
-                seen[j] |= row[j] == 0
-                copies += row[j] == 0
-            count, fewest = count + 1, min(fewest, copies)
-    return count, fewest

@@ -1,25 +1,29 @@
-"""Data, metric, limits, decoder and objective: everything that turns a permutation into a score."""
+"""Data, metric, constraints, decoder and objective: everything that turns a permutation into a score."""
 
 import copy
+from collections.abc import Sequence, Sized
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
 from permclust._support import checks, partitions
+from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
-from permclust.decoders import Decoder, LongEdges, protocol
-from permclust.decoders.chaining import chain
+from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
+from permclust.decoders import Decoder, calls
 from permclust.decoders.default import default_decoder
-from permclust.objectives import streaming
-from permclust.objectives.scorer import FunctionScorer, Objective, Scorer
-from permclust.objectives.table import KINDS, Table
-from permclust.problem import isolation, sampling
-from permclust.problem.limits import Limits, Wishes
-from permclust.problem.space import Space
+from permclust.objectives import Scorer, Silhouette, as_objective
+from permclust.objectives.protocol import ObjectiveSetting
+from permclust.problem import proximity, setup
+from permclust.problem.requested import RequestedLimits
+from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
+
+if TYPE_CHECKING:
+    from deap.base import Toolbox
 
 
 class Problem:
@@ -35,17 +39,22 @@ class Problem:
         "euclidean", "shape", "minimax", "precomputed", a name from `scipy.spatial.distance`, or a
         function of two points.
     min_cluster_size
-        By default a floor that grows with the data, and far-off points are set aside as outliers.
-        1 is the raw problem: no limit, and nothing set aside.
+        For the silhouette, by default a floor that grows with the data, and far-off points are set aside
+        as outliers. 1 is the raw problem: no limit, and nothing set aside.
     max_clusters
         With k free, by default the square root of n, and at least 10.
     decoder
         By default `LongEdges`, or `Separators` where long edges could not mark the clusters.
     objective
-        "silhouette", "pooled_silhouette", "macro_silhouette", or a function ``f(labels, problem)`` of a
-        label for each point in the search. Higher is better.
+        "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", an `Objective`, or a
+        function ``f(labels, problem)`` of a label for each point in the search, for which higher is better.
     min_clusters
         With k free, by default 2.
+    constraints
+        Rules of your own: each a `Constraint`, or a function ``f(labels, problem)`` that is True when met.
+    safeguards
+        False drops the default rules against useless clusters, and leaves the limits on k and on sizes.
+        Giving ``min_cluster_size`` or any rule of your own drops them too.
     memory_limit
         Bytes for the matrix of distances. Above it a sample is searched, and `decode` extends the sample's
         clusters to every point.
@@ -60,6 +69,8 @@ class Problem:
         The number of points in the search, and the length of a permutation.
     min_clusters, max_clusters, min_cluster_size
         The limits in force. ``limits`` holds them as they apply to the points in the search.
+    objective, constraints, decoder
+        The plug-ins in force, with the defaults filled in. ``limits`` is the first constraint.
     settings
         The arguments besides ``X``, as they were given.
     """
@@ -72,86 +83,100 @@ class Problem:
         min_cluster_size: int | None = None,
         max_clusters: int | None = None,
         decoder: Decoder | None = None,
-        objective: str | Objective = "silhouette",
+        objective: ObjectiveSetting = "silhouette",
         *,
         min_clusters: int | None = None,
+        constraints: Sequence[ConstraintSetting] = (),
+        safeguards: bool = True,
         memory_limit: int = 2**30,
     ) -> None:
-        wishes = Wishes(n_clusters, min_clusters, max_clusters, min_cluster_size)
-        self.settings: dict[str, Any] = vars(wishes) | {
+        requested = RequestedLimits(n_clusters, min_clusters, max_clusters, min_cluster_size)
+        self._own_constraints = as_constraints(constraints)
+        self.objective = as_objective(objective)
+        checks.flag("safeguards", safeguards)
+        checks.number("memory_limit", memory_limit, 1)
+        if decoder is not None:
+            checks.plug_in("decoder", decoder, "decode", "LongEdges()")
+        self.settings: dict[str, Any] = vars(requested) | {
             "metric": metric,
             "decoder": decoder,
             "objective": objective,
+            "constraints": tuple(constraints),
+            "safeguards": safeguards,
             "memory_limit": memory_limit,
         }
-        checks.number("memory_limit", memory_limit, 1)
-        if not callable(objective) and objective not in list(KINDS):
-            raise ValueError(f"objective must be a function or one of {', '.join(KINDS)}, not {objective!r}")
-        if decoder is not None:
-            checks.plug_in("decoder", decoder, "decode", "LongEdges()")
         self.metric_name = metric if isinstance(metric, str) else checks.name_of(metric)
-        self.objective_name = objective if isinstance(objective, str) else checks.name_of(objective)
-        #: Which built-in silhouette the objective is, or None for a user's function.
-        self.kind = KINDS[objective] if isinstance(objective, str) else None
-        self.space = space = Space(metrics.checked_data(X, metric), metric, wishes, int(memory_limit))
-        self.rows, self.outliers = space.rows, space.outliers
-        self.n_rows, self.n_points = len(space.data), len(space.rows)
-        self.sampled = self.n_points < len(space.kept)
-        if self.sampled and self.kind is None:
-            needed = 4 * len(space.kept) ** 2
-            raise MemoryError(
-                f"the objective {self.objective_name} needs every distance: set memory_limit={needed:_}"
-            )
-        self._configure(wishes)
+        self.objective_name = self.objective.name
 
-    def _configure(self, wishes: Wishes) -> None:
-        n, self._wishes, self.n_clusters = len(self.space.kept), wishes, wishes.n_clusters
-        distinct, copies = isolation.count_distinct(self.distances, wishes.most(n) + 1)
-        # Where each distinct point can be a cluster, no default may force its copies apart.
-        smallest = min(self.space.smallest_group or n, copies if distinct <= wishes.most(n) < n else n)
-        self.limits = limits = wishes.resolve(n, distinct, smallest, len(self.outliers))
+        data = metrics.checked_data(X, metric)
+        setup.check_needs(self.objective, self.metric_name, requested)
+        self.space, self._isolation = setup.search_space(
+            data, metric, self.objective, requested, int(memory_limit)
+        )
+        self.row_map = self.space.row_map
+        self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
+        self.n_rows, self.n_points = self.row_map.n_rows, self.space.n_points
+        self.sampled = self.row_map.sampled
+        self._constrain(requested)
+
+    def _constrain(self, requested: RequestedLimits) -> None:
+        """Set all that depends on k: the limits, the other constraints and the decoder."""
+        self._requested, self.n_clusters = requested, requested.n_clusters
+        limits = setup.limits_for_rows(self.space, self._isolation, self.objective, requested)
         self.min_clusters, self.max_clusters, self.min_cluster_size = limits.fewest, limits.most, limits.floor
-        if self.sampled:
-            floor = max(limits.floor * self.n_points // n, min(limits.floor, 5))
-            self.limits = Limits(limits.fewest, min(limits.most, self.n_points // floor), floor)
-        #: Groups that local search keeps as clusters of their own, though the silhouette might absorb them.
-        self.islands = [points for points in self.space.islands if len(points) >= self.limits.floor]
-        if (
-            wishes.n_clusters
-            or wishes.min_cluster_size
-            or self.kind is None
-            or len(self.islands) + 2 > self.limits.most
-        ):
-            self.islands = []
+        self.limits = setup.limits_for_points(limits, self.row_map)
+
+        self.constraints: tuple[Constraint, ...] = (self.limits, *self._own_constraints)
+        has_own_rules = bool(requested.min_cluster_size or self._own_constraints)
+        if self.objective.guards == "all" and self.settings["safeguards"] and not has_own_rules:
+            self.constraints += (setup.safeguards_for(self.row_map, self._isolation, self.limits),)
+
         self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
-        if hasattr(self.decoder, "check"):
-            self.decoder.check(self)
-        self.n_genes: int = self.decoder.n_genes(self) if hasattr(self.decoder, "n_genes") else self.n_points
-        checks.whole(f"n_genes of the decoder {checks.name_of(self.decoder)}", self.n_genes, self.n_points)
+        self.n_genes = calls.checked_length(self)
+
+    # The data
 
     @property
     def X(self) -> NDArray[Any]:
         """The checked data, read-only."""
-        view = self.space.data.view()
-        view.flags.writeable = False
-        return view
+        return frozen(self.row_map.kept.data.view())
 
     @property
-    def points(self) -> NDArray[np.float64] | None:
+    def points(self) -> Floats | None:
         """The coordinates of the points in the search; None for a precomputed matrix."""
-        if self.metric_name == "precomputed":
-            return None
-        return self.X if self.n_points == self.n_rows else self.X[self.rows]
+        return None if self.metric_name == "precomputed" else self.space.points
 
     @property
-    def distances(self) -> NDArray[np.float32]:
+    def distances(self) -> Matrix:
         """The read-only distances between the points in the search, rescaled if float32 needs it."""
         return self.space.distances
 
+    def distances_from(self, point: int) -> Matrix:
+        """One row of `distances`, for which no matrix is built if the objective needs none."""
+        return self.space.distances_from(point)
+
     @property
-    def neighbours(self) -> NDArray[np.int64]:
+    def neighbours(self) -> Ints:
         """For each point in the search, up to ten others, nearest first."""
         return self.space.neighbours
+
+    @property
+    def geometry(self) -> Geometry:
+        """The distances in the form that kernels read."""
+        return self.space.geometry
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the objective's usual floor has been lifted, so that two points can be a cluster."""
+        return self.objective.guards != "none" and self._requested.min_cluster_size in (1, 2)
+
+    def count_distinct(self, enough: int) -> int:
+        """How many of the points in the search differ, counted up to ``enough``."""
+        return proximity.count_distinct(self.geometry, self.n_points, enough)[0]
+
+    def prepare(self) -> None:
+        """Build now what runs share, so that none of them is charged for it."""
+        self.space.prepare()
 
     # Labels for each row of X
 
@@ -164,37 +189,48 @@ class Problem:
         return self.join(self.point_labels(labels))
 
     def score(self, labels: ArrayLike) -> float:
-        """The objective's exact value for a label for each row, leaving out the label -1."""
-        array, k = np.asarray(labels), -1
-        if array.shape == (self.n_rows,) and array.dtype.kind in "iu" and not self.sampled:
-            whole = self.n_points == self.n_rows
-            if whole or (array[self.outliers] == -1).all():
-                numbers, k, _ = partitions.numbered(array if whole else array[self.rows])
-        if self.kind is None:
-            return self.scorer().score_levels(numbers if k > 0 else self._complete_labels(labels), None)[0]
-        if 0 < k <= 16 + self.n_points // 16:  # With more clusters, the table would rival the matrix in size.
-            return self.scorer(k).score_levels(numbers, None)[0]
-        return streaming.score(*self._labelled(labels)[1:], self.kind)
+        """The exact score of a label for each row, leaving out the label -1. Higher is better."""
+        value = self.value(labels)
+        return -value if self.objective.minimised else value
+
+    def value(self, labels: ArrayLike) -> float:
+        """The objective as the literature writes it, which is `score` or else minus that."""
+        numbers = self._plain_point_labels(np.asarray(labels))
+        if numbers is None:
+            rows, numbers = labelled_rows(labels, self.n_rows)
+            if not np.array_equal(rows, self.rows):
+                return self.objective.value_of_rows(rows, numbers, self)
+        return checks.value(self.objective.value(numbers, self), self.objective_name)
+
+    def _plain_point_labels(self, labels: NDArray[Any]) -> Labels | None:
+        """The points' labels if they are small whole numbers, as they usually are, found without sorting."""
+        if labels.shape != (self.n_rows,) or labels.dtype.kind not in "iu" or self.sampled:
+            return None
+        if self.n_points < self.n_rows:
+            if (labels[self.outliers] != -1).any():
+                return None
+            labels = labels[self.rows]
+        numbers, k, _ = partitions.numbered(labels)
+        return numbers if k > 0 else None
 
     def evaluate(self, permutation: ArrayLike) -> float:
         """``score(decode(permutation))``."""
         return self.score(self.decode(permutation))
 
-    def silhouettes(self, labels: ArrayLike) -> NDArray[np.float64]:
+    def is_feasible(self, labels: ArrayLike) -> bool:
+        """Whether a label for each row meets every constraint."""
+        return not self.scorer().violation(self.point_labels(labels))
+
+    def silhouettes(self, labels: ArrayLike) -> Floats:
         """Each row's silhouette in the problem's metric; NaN for the label -1."""
-        rows, metric, places, numbers = self._labelled(labels)
+        rows, numbers = labelled_rows(labels, self.n_rows)
         values = np.full(self.n_rows, np.nan)
-        values[rows] = streaming.shares(metric, places, numbers, KINDS["silhouette"])
+        values[rows] = Silhouette().shares(rows, numbers, self)
         return values
 
     def row_labels(self, labels: Labels) -> Labels:
         """From a label for each point in the search to a label for each row."""
-        if self.sampled:
-            extended = sampling.extend(self.space.metric, self.space.sample, labels, self.min_cluster_size)
-            labels = partitions.numbered(extended)[0]
-        out = np.full(self.n_rows, -1, dtype=np.int64)
-        out[self.space.kept] = labels
-        return out
+        return self.row_map.row_labels(labels, self.min_cluster_size)
 
     def point_labels(self, labels: ArrayLike) -> Labels:
         """From a label for each row to one for each point in the search. A -1 joins its nearest point."""
@@ -202,74 +238,54 @@ class Problem:
         known = np.flatnonzero(numbers >= 0)
         if not len(known):
             raise ValueError("the labels leave out every point in the search")
-        for point in np.flatnonzero(numbers < 0):
-            numbers[point] = numbers[known[self.distances[point, known].argmin()]]
+        for point in np.flatnonzero(numbers < 0).tolist():
+            nearest = known[self.distances_from(point)[known].argmin()]
+            numbers[point] = numbers[nearest]
         return checks.labels(numbers, self.n_points, "labels")
-
-    def _complete_labels(self, labels: ArrayLike) -> Labels:
-        if not np.array_equal(np.flatnonzero(as_labels(labels, self.n_rows)[0] < 0), self.outliers):
-            raise ValueError(
-                f"the objective {self.objective_name} needs -1 for problem.outliers, and only for them"
-            )
-        return self.point_labels(labels)
-
-    def _labelled(self, labels: ArrayLike) -> tuple[Any, metrics.Metric, Any, Labels]:
-        """The rows not labelled -1, a metric that covers them, their numbers in it, and their labels."""
-        rows, numbers = labelled_rows(labels, self.n_rows)
-        if np.isin(self.outliers, rows).any():
-            return rows, metrics.build(self.X, self.settings["metric"], rows), np.arange(len(rows)), numbers
-        return rows, self.space.metric, np.searchsorted(self.space.kept, rows), numbers
 
     # Labels for each point in the search
 
     def check(self, permutation: ArrayLike, source: str | None = None) -> Permutation:
         """A checked int64 copy of a permutation. An order of the points alone is completed."""
-        if self.n_genes > self.n_points and getattr(permutation, "__len__", int)() == self.n_points:
+        if (
+            self.n_genes > self.n_points
+            and isinstance(permutation, Sized)
+            and len(permutation) == self.n_points
+        ):
             return self.complete(checks.permutation(permutation, self.n_points, source))
         return checks.permutation(permutation, self.n_genes, source)
 
     def cut(self, permutation: ArrayLike) -> Labels:
         """Decode a permutation into a label for each point in the search."""
-        return protocol.best_candidate(
-            protocol.candidates(self.decoder, self.check(permutation)[None], self)[0], self
-        )
+        return calls.decode_one(self.check(permutation), self)
 
     def join(self, labels: Labels) -> Permutation:
         """Write a label for each point in the search as a permutation, after fitting them to the limits."""
-        labels = self.limits.repair(checks.labels(labels, self.n_points, "labels"), self.space.distance_to)
-        if not hasattr(self.decoder, "encode"):
-            return self.complete(chain(labels, self))
-        encoded = self.decoder.encode(labels, self)
-        return checks.permutation(
-            encoded, self.n_genes, f"encode of the decoder {checks.name_of(self.decoder)}"
-        )
+        return calls.encode(self.fit_to_limits(checks.labels(labels, self.n_points, "labels")), self)
 
     def complete(self, path: Permutation) -> Permutation:
         """Turn an order of the points into a permutation: the decoder's own genes go on the long edges."""
-        if self.n_genes == self.n_points:
-            return path
-        labels = LongEdges().decode(path, self)
-        places = 1 + np.flatnonzero(np.diff(labels[path]))[: self.n_genes - self.n_points]
-        places = np.concatenate([places, np.full(self.n_genes - self.n_points - len(places), self.n_points)])
-        return np.insert(path, places, np.arange(self.n_points, self.n_genes))
+        return calls.complete(path, self)
 
-    def scorer(self, slots: int | None = None, incremental: bool = True) -> Scorer:
-        """A new scorer, for partitions of up to ``slots`` clusters."""
-        if self.kind is None:
-            return FunctionScorer(self.settings["objective"], self)
-        return Table(self.distances, self.space.totals, self.kind, slots or self.limits.most, incremental)
+    def fit_to_limits(self, labels: Labels) -> Labels:
+        """Labels near these, which must run from 0 with no gap, that are within `limits`."""
+        return self.limits.fit(labels, self.space.distance_to)
+
+    def scorer(self, incremental: bool = True) -> Scorer:
+        """A new `Scorer` of partitions that are within `limits`."""
+        return self.objective.scorer(self, incremental)
 
     # Other views
 
     def with_clusters(self, n_clusters: int) -> "Problem":
         """The same problem with k fixed. It shares the matrix."""
+        requested = replace(self._requested, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
         other = copy.copy(self)
-        wishes = replace(self._wishes, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
-        other.settings = self.settings | vars(wishes)
-        other._configure(wishes)
+        other.settings = self.settings | vars(requested)
+        other._constrain(requested)
         return other
 
-    def toolbox(self, seed: int | None = None) -> Any:
+    def toolbox(self, seed: int | None = None) -> "Toolbox":
         """A `deap.base.Toolbox` on this problem's fitness, for DEAP's own algorithms.
 
         It has ``individual``, ``population``, ``evaluate``, ``mate``, ``mutate``, ``select`` and ``clone``.

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from permclust import progress, threads
 from permclust._support import memory
+from permclust.clusters.streaming import sum_by_cluster
+from permclust.constraints.sizes import Limits
 from permclust.metrics.base import Metric, Rows
-from permclust.objectives.streaming import sum_by_cluster
-from permclust.problem.limits import Limits
 from permclust_operators.protocols import Labels
 
 _USUAL_SIZE = 5000
@@ -72,7 +72,7 @@ def extend(metric: Metric, sample: Rows, sample_labels: Labels, floor: int) -> L
         )
         return total / len(points)
 
-    return Limits(k, k, floor).repair(labels, distance_to)
+    return Limits(k, k, floor).fit(labels, distance_to)
 
 
 def _nearest(metric: Metric, rows: Rows, members: Rows, labels: Labels) -> Labels:

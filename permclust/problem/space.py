@@ -1,108 +1,143 @@
-"""The points that a search works on, and the distances between them."""
+"""The points in the search, and the distances between them."""
 
+import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from permclust import metrics
 from permclust._support import memory
-from permclust.metrics.base import Block, Rows
-from permclust.objectives.table import row_totals
-from permclust.problem import isolation, sampling
-from permclust.problem.limits import Wishes
+from permclust._support.arrays import Floats, Ints, Matrix, frozen
+from permclust.clusters.means import ClusterMeans
+from permclust.clusters.sums import ClusterSums, row_totals
+from permclust.clusters.table import ClusterTable
+from permclust.metrics.scale import exponent_for
+from permclust.problem import proximity
+from permclust.problem.rows import RowMap
 from permclust_operators.constructions import nearest_path
+from permclust_operators.geometry import Geometry, squared_distances
 
-_NEIGHBOURS = 10
-_REBUILT = ("distances", "totals", "neighbours", "path")
+_DELEGATES = 32  # The points that stand for a group, where a rough answer will do.
 
 
-class Space:
-    """Sets outliers aside, takes a sample if the rest are too many, and holds the one matrix.
+class SearchSpace:
+    """A space whose operators read a matrix of distances. Everything is built when it is first needed."""
 
-    Attributes
-    ----------
-    kept, outliers
-        The rows of the data that are clustered, and those set aside.
-    metric
-        Distances among the kept rows, numbered from 0.
-    sample
-        The positions in ``kept`` of the points in the search: all of them, unless the matrix would not fit.
-    islands
-        The points in the search of each small group that is plainly isolated.
-    """
+    def __init__(self, row_map: RowMap) -> None:
+        self.row_map = row_map
+        self.n_points = len(row_map.rows)
 
-    sample: Rows
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "row_map": self.row_map,
+            "n_points": self.n_points,
+        }  # The rest is quicker to build than to send.
 
-    def __init__(
-        self, data: NDArray[Any], metric: metrics.MetricSetting, wishes: Wishes, memory_limit: int
-    ) -> None:
-        self.data, self.kept = data, np.arange(len(data))
-        self.outliers: Rows = self.kept[:0]
-        self.smallest_group: int | None = None
-        islands = []
-        # Whether a point is far off is judged by straight lines, which these metrics would stretch or shrink.
-        plain = "euclidean" if metric in metrics.ALONG_THE_DATA else metric
-        if wishes.min_cluster_size != 1:
-            self._measure(plain, wishes, memory_limit)
-            found = isolation.survey(self.distances, wishes.min_cluster_size)
-            self.outliers, self.smallest_group = self.sample[found.outliers], found.smallest_group
-            islands = [self.sample[island] for island in found.islands]
-            self.kept = np.delete(self.kept, self.outliers)
-        if wishes.min_cluster_size == 1 or len(self.outliers) or plain != metric:
-            self._measure(metric, wishes, memory_limit)
-        self.rows = self.kept[self.sample]
-        self.islands = [points for rows in islands if len(points := np.flatnonzero(np.isin(self.rows, rows)))]
-        if metric == "precomputed" and len(self.rows) == len(data):  # Let go of the caller's matrix.
-            self.data = self.distances
-            self.metric = metrics.build(self.data, metric, self.kept)
-
-    def _measure(self, metric: metrics.MetricSetting, wishes: Wishes, memory_limit: int) -> None:
-        vars(self).pop("distances", None)
-        self.metric = metrics.build(self.data, metric, self.kept)
-        fewest = wishes.n_clusters or wishes.min_clusters or 2
-        self.sample = sampling.choose(self.metric, memory_limit, wishes.most(len(self.kept)), fewest)
+    def prepare(self) -> None:
+        """Build what every run needs."""
+        _ = self.geometry, self.totals, self.neighbours, self.path
 
     @cached_property
-    def distances(self) -> Block:
+    def distances(self) -> Matrix:
         """The read-only float32 matrix."""
-        n = len(self.sample)
+        n = self.n_points
         memory.require(4 * n * n, f"the matrix of {n:,} points", "a lower memory_limit searches a sample")
-        return _frozen(self.metric.matrix(self.sample))
+        return frozen(self.row_map.kept.metric.matrix(self.row_map.sample))
 
     @cached_property
-    def totals(self) -> NDArray[np.float64]:
+    def totals(self) -> Floats:
         """The sum of each row of the matrix."""
         return row_totals(self.distances)
 
     @cached_property
-    def neighbours(self) -> Rows:
+    def neighbours(self) -> Ints:
         """Each point's nearest other points, nearest first."""
-        n = len(self.sample)
-        count = min(_NEIGHBOURS, n - 1)
-        found = np.empty((n, count), dtype=np.int64)
-        for start in range(0, n, 64):
-            # A distance's bits, then the point's number: one key, which sorts ties the same way everywhere.
-            keys = self.distances[start : start + 64].view(np.int32).astype(np.int64) << 32 | np.arange(n)
-            keys[np.arange(len(keys)), start + np.arange(len(keys))] = 2**63 - 1
-            keys.partition(count, axis=1)
-            found[start : start + 64] = np.sort(keys[:, :count], axis=1) & 0xFFFFFFFF
-        return _frozen(found)
+        return frozen(proximity.neighbours(self.distances))
 
     @cached_property
-    def path(self) -> Rows:
+    def path(self) -> Ints:
         """A short path through the points, which orders each cluster when labels are encoded."""
         return nearest_path(self.distances, 0)
 
-    def distance_to(self, points: Rows) -> NDArray[np.float32]:
-        """Every point's mean distance to ``points``, or to an even 32 of them."""
-        return self.distances[points[:: 1 + len(points) // 32]].mean(axis=0)
+    @cached_property
+    def geometry(self) -> Geometry:
+        """The distances in the form that kernels read."""
+        return Geometry.of_matrix(self.distances)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in _REBUILT}
+    @cached_property
+    def points(self) -> Floats:
+        """The points' rows of the data, read-only."""
+        data = self.row_map.kept.data
+        return frozen(data.view() if self.n_points == len(data) else data[self.row_map.rows])
+
+    @property
+    def coordinates(self) -> Geometry:
+        """The points about a central one, rescaled if need be, so that sums and squares lose nothing."""
+        return self._rescaled[0]
+
+    @cached_property
+    def squared_unit(self) -> float:
+        """What a squared distance of 1 in `coordinates` is in the data's own units."""
+        exponent = -2 * self._rescaled[1]
+        if abs(exponent) > 800:  # Squares in `coordinates` reach 2**100, and float64 ends near 2**1023.
+            size = "large" if exponent > 0 else "small"
+            raise ValueError(f"the coordinates are too {size} for their squares to be held; rescale them")
+        return math.ldexp(1.0, exponent)
+
+    @cached_property
+    def _rescaled(self) -> tuple[Geometry, int]:
+        some = np.sort(self.points[:: 1 + self.n_points // _DELEGATES], axis=0)
+        halved = self.points * 0.5  # So that no finite input overflows.
+        halved -= some[len(some) // 2] * 0.5
+        exponent = exponent_for(max(float(halved.max()), -float(halved.min())))
+        return Geometry.of_points(np.ldexp(halved, exponent + 1, out=halved)), exponent
+
+    def distances_from(self, point: int) -> Matrix:
+        """Every point's distance to ``point``."""
+        return self.distances[point]
+
+    def distance_to(self, points: Ints) -> Matrix:
+        """Roughly, every point's distance to a group of ``points``."""
+        return self.distances[points[:: 1 + len(points) // _DELEGATES]].mean(axis=0)
+
+    def cluster_table(self, slots: int, incremental: bool) -> ClusterTable:
+        """A new table, for one run with up to ``slots`` clusters."""
+        return ClusterSums(self.distances, self.totals, slots, incremental)
 
 
-def _frozen(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
+class CoordinateSpace(SearchSpace):
+    """A Euclidean space whose operators compute their distances. It builds a matrix only on request."""
+
+    def prepare(self) -> None:
+        _ = self.geometry, self.path
+
+    @cached_property
+    def distances(self) -> Matrix:
+        n = self.n_points
+        advice = "the default decoder and operators need none"
+        memory.require(
+            4 * n * n, f"the matrix of {n:,} points, which an operator or decoder asked for,", advice
+        )
+        return super().distances
+
+    @cached_property
+    def path(self) -> Ints:
+        return proximity.hilbert_path(self.coordinates.columns)
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return self.coordinates
+
+    def distances_from(self, point: int) -> Matrix:
+        return self._distances_from_place(self.geometry.points[point])
+
+    def distance_to(self, points: Ints) -> Matrix:
+        return self._distances_from_place(self.geometry.points[points].mean(axis=0))
+
+    def cluster_table(self, slots: int, incremental: bool) -> ClusterTable:
+        return ClusterMeans(self.geometry)
+
+    def _distances_from_place(self, place: Floats) -> Matrix:
+        squares = np.empty(self.n_points)
+        squared_distances(self.geometry.columns, place, squares)
+        return np.sqrt(squares, dtype=np.float32)

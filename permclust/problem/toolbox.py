@@ -1,7 +1,7 @@
 """A DEAP toolbox on a problem's fitness, for DEAP's own algorithms."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from deap import base, tools
@@ -10,8 +10,11 @@ from permclust.deap_adapter import Individual
 from permclust.selection import Tournament
 from permclust_operators import ox, two_opt
 
+if TYPE_CHECKING:
+    from permclust.problem import Problem
 
-def problem_toolbox(problem: Any, rng: np.random.Generator) -> base.Toolbox:
+
+def problem_toolbox(problem: "Problem", rng: np.random.Generator) -> base.Toolbox:
     """See `Problem.toolbox`. Its operators draw from ``rng``."""
 
     def in_place(operator: Callable[..., Any], *individuals: Individual) -> tuple[Individual, ...]:

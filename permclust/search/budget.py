@@ -3,6 +3,7 @@
 import math
 import time
 
+from permclust.objectives.ranks import WORST, Rank
 from permclust.result import Counts
 from permclust.stop import Stop
 
@@ -12,23 +13,35 @@ class Stopped(BaseException):
 
 
 class Budget:
-    """Counts evaluations, iterations and time against a `Stop`."""
+    """Counts evaluations, iterations and time against a `Stop`. Nothing else changes the counts."""
 
     def __init__(self, stop: Stop, n_points: int) -> None:
-        self.stop, self._n = stop, n_points
-        self.computed = self.cached = self.trial_moves = self.iterations = self._last_gain = 0
-        self._level = -math.inf
+        self.stop = stop
+        self._n_points = n_points
+        self._limit = stop.evaluations or math.inf
         self._start = time.perf_counter()
+        self._computed = 0
+        self._cached = 0
+        self._trial_moves = 0
+        self._evaluations = 0
+        self._iterations = 0
+        self._last_gain = WORST
+        self._iteration_of_last_gain = 0
 
     @property
     def evaluations(self) -> int:
         """Evaluations used, with the trial moves rounded up."""
-        return self.computed + self.cached - (-self.trial_moves // self._n)
+        return self._evaluations
 
     @property
     def remaining(self) -> float:
         """Whole evaluations left."""
-        return (self.stop.evaluations or math.inf) - self.evaluations
+        return self._limit - self._evaluations
+
+    @property
+    def iterations(self) -> int:
+        """Iterations begun."""
+        return self._iterations
 
     @property
     def seconds(self) -> float:
@@ -43,12 +56,26 @@ class Budget:
     @property
     def counts(self) -> Counts:
         """The evaluations by kind."""
-        return Counts(self.computed, self.cached, self.trial_moves)
+        return Counts(self._computed, self._cached, self._trial_moves)
 
-    def note_best(self, merit: float) -> None:
-        """Renew the patience if a new best is enough of a gain."""
-        if merit > self._level + self.stop.tolerance:
-            self._level, self._last_gain = merit, self.iterations
+    def spend(self, computed: int = 0, cached: int = 0, trial_moves: int = 0) -> None:
+        """Charge for scores that were computed or remembered, and for trial moves at 1/n each."""
+        self._computed += computed
+        self._cached += cached
+        self._trial_moves += trial_moves
+        self._evaluations = self._computed + self._cached + math.ceil(self._trial_moves / self._n_points)
+
+    def begin_iteration(self) -> int:
+        """Count one more iteration, and return its number, from 0."""
+        self._iterations += 1
+        return self._iterations - 1
+
+    def note_best(self, rank: Rank, unit: float) -> None:
+        """Renew the patience if a new best is enough of a gain. The tolerance is a share of ``unit``."""
+        feasibility, score = self._last_gain
+        if rank > (feasibility, score + self.stop.tolerance * unit):
+            self._last_gain = rank
+            self._iteration_of_last_gain = self._iterations
 
     def reaches_target(self, score: float) -> bool:
         """Whether ``score`` is good enough to stop."""
@@ -63,7 +90,7 @@ class Budget:
 
     def check_iterations(self) -> None:
         """Stop if there have been enough iterations, in all or since the last improvement."""
-        if self.iterations >= (self.stop.iterations or math.inf):
+        if self._iterations >= (self.stop.iterations or math.inf):
             raise Stopped("iterations")
-        if self.iterations - self._last_gain >= (self.stop.patience or math.inf):
+        if self._iterations - self._iteration_of_last_gain >= (self.stop.patience or math.inf):
             raise Stopped("patience")

@@ -1,59 +1,78 @@
 """One member of a search."""
 
-import math
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Self
 
+from permclust.objectives.ranks import WORST, Rank
 from permclust_operators.protocols import Labels, Permutation
+
+if TYPE_CHECKING:
+    from permclust.search.credit import Call
 
 
 class Solution:
     """A permutation and the labels that it decodes to. Either may be None until it is needed.
 
+    The arrays are never changed, so solutions can share them.
+
     Attributes
     ----------
     labels
         A label for each point in the search.
-    score
-        Its score or, until it has been scored, the best of its parents'.
-    origin
-        Until it has been scored, the calls of operators that made it.
+    rank
+        Its `Rank`, once it is scored.
     n_clusters, partition
-        Set once it is scored. ``partition`` is a hash that equal partitions share.
-    sound
-        False if it has a cluster that default settings must not return. It then ranks below all others.
+        Known when its labels are. ``partition`` is a hash that equal partitions share.
+    origin
+        Until it is finished, the call of the operator that made it.
     fitness
         Its DEAP fitness, in a genetic algorithm.
     """
 
-    __slots__ = ("permutation", "labels", "score", "n_clusters", "partition", "sound", "fitness", "origin")
+    __slots__ = ("permutation", "labels", "rank", "n_clusters", "partition", "origin", "fitness")
 
     n_clusters: int
-    partition: int
     fitness: Any
 
-    def __init__(
-        self,
-        permutation: Permutation | None = None,
-        labels: Labels | None = None,
-        score: float = -math.inf,
-        origin: tuple[Any, ...] = (),
-    ) -> None:
-        self.permutation, self.labels, self.score, self.origin, self.sound = (
-            permutation,
-            labels,
-            score,
-            origin,
-            True,
-        )
+    def __init__(self, permutation: Permutation | None = None, origin: "Call | None" = None) -> None:
+        self.permutation = permutation
+        self.labels: Labels | None = None
+        self.partition: int | None = None
+        self.rank: Rank = WORST
+        self.origin = origin
+
+    @classmethod
+    def of_partition(cls, numbered: tuple[Labels, int, int], origin: "Call | None" = None) -> Self:
+        """A solution from what `partitions.numbered` returns."""
+        solution = cls(None, origin)
+        solution.labels, solution.n_clusters, solution.partition = numbered
+        return solution
+
+    @property
+    def score(self) -> float:
+        """The objective, for which higher is better."""
+        return self.rank[1]
+
+    @property
+    def feasible(self) -> bool:
+        """Whether it meets every constraint."""
+        return self.rank[0] == 0
 
     def clone(self) -> "Solution":
-        """A child equal to this solution. It shares the arrays, which are never changed."""
-        return Solution(self.permutation, self.labels, self.score)
+        """A child equal to this solution."""
+        child = Solution(self.permutation)
+        child.labels, child.n_clusters, child.partition = self.labels, self.n_clusters, self.partition
+        child.rank = self.rank
+        return child
 
-    def __deepcopy__(self, memo: Any) -> "Solution":
-        return self  # DEAP's hall of fame copies its members, but a scored solution never changes.
+    def is_copy_of(self, other: "Solution") -> bool:
+        """Whether both have one partition or, where one has not been decoded, one permutation."""
+        if self.partition is not None and other.partition is not None:
+            return self.partition == other.partition
+        if self.permutation is None or other.permutation is None:
+            return False
+        return self.permutation.tobytes() == other.permutation.tobytes()
 
 
-def merit(solution: Solution) -> float:
-    """What searches rank by: the score, less the whole range of silhouettes if it is not sound."""
-    return solution.score if solution.sound else solution.score - 2.0
+#: The key by which solutions are sorted, worst first.
+by_rank = attrgetter("rank")

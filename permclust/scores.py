@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
 from permclust._support.points import labelled_rows
-from permclust.objectives import streaming
-from permclust.objectives.table_kernels import PLAIN
+from permclust.objectives.silhouette import streaming
 
 
 def silhouette_samples(
@@ -35,7 +34,7 @@ def silhouette_samples(
     data = metrics.checked_data(X, metric)
     kept, numbers = labelled_rows(labels, len(data))
     values = np.full(len(data), np.nan)
-    values[kept] = streaming.shares(metrics.build(data, metric, kept), np.arange(len(kept)), numbers, PLAIN)
+    values[kept] = streaming.shares(metrics.build(data, metric, kept), np.arange(len(kept)), numbers)
     return values
 
 

@@ -1,0 +1,66 @@
+"""Distances for kernels: read from the matrix where a problem has one, and otherwise computed."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust_operators.jit import vector_kernel
+
+
+class Geometry(NamedTuple):
+    """Either a read-only ``matrix`` of distances, or Euclidean coordinates. The other arrays are empty.
+
+    ``points`` has a row for each point, and ``columns`` is its transpose, along which loops vectorise.
+    """
+
+    matrix: NDArray[np.float32]
+    points: NDArray[np.float64]
+    columns: NDArray[np.float64]
+
+    @classmethod
+    def of_matrix(cls, matrix: NDArray[np.float32]) -> "Geometry":
+        return cls(matrix, np.empty((0, 0)), np.empty((0, 0)))
+
+    @classmethod
+    def of_points(cls, points: NDArray[np.float64]) -> "Geometry":
+        no_matrix = np.empty((0, 0), dtype=np.float32)
+        no_matrix.flags.writeable = False
+        return cls(no_matrix, points, np.array(points.T, order="C"))
+
+
+@vector_kernel
+def squared_distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
+    """The squared Euclidean distance between two vectors."""
+    total = 0.0
+    for axis in range(len(a)):
+        total += (a[axis] - b[axis]) ** 2
+    return total
+
+
+@vector_kernel
+def squared_distances(
+    columns: NDArray[np.float64], centre: NDArray[np.float64], out: NDArray[np.float64]
+) -> None:
+    """Set ``out[j]`` to the squared distance from ``centre`` to the point ``columns[:, j]``."""
+    width = len(centre)
+    single = width % 2
+    first, x = columns[0], centre[0]
+    for j in range(len(out)):
+        out[j] = (first[j] - x) ** 2 if single else 0.0
+    for axis in range(single, width, 2):  # Two axes at a time halve the passes over `out`.
+        first, x = columns[axis], centre[axis]
+        second, y = columns[axis + 1], centre[axis + 1]
+        for j in range(len(out)):
+            out[j] += (first[j] - x) ** 2 + (second[j] - y) ** 2
+
+
+@vector_kernel
+def squares_from(geometry: Geometry, point: int, out: NDArray[np.float64]) -> None:
+    """Fill ``out`` with the squared distance from ``point`` to every point."""
+    if len(geometry.matrix):
+        row = geometry.matrix[point]
+        for j in range(len(out)):
+            out[j] = np.float64(row[j]) ** 2
+    else:
+        squared_distances(geometry.columns, geometry.points[point], out)

@@ -1,0 +1,1 @@
+"""Tables of a partition's clusters, which objectives, constraints and starts all read."""

@@ -1,0 +1,61 @@
+"""The clusters of a partition as their means, for problems that work from coordinates."""
+
+import numpy as np
+
+from permclust._support.arrays import Floats, Ints
+from permclust_operators.adoption import fill_centres
+from permclust_operators.geometry import Geometry, squared_distances
+from permclust_operators.jit import vector_kernel
+from permclust_operators.protocols import Labels
+
+
+class ClusterMeans:
+    """A `ClusterTable` of squared Euclidean distances, which follow from each cluster's mean and scatter."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+
+    def assignment_costs(self, labels: Labels) -> Floats:
+        """Each point's squared distance to each cluster's mean."""
+        centres, _, _ = moments(self._geometry.points, labels)
+        return _all_squares(centres, self._geometry.columns)
+
+    def between(self, labels: Labels) -> Floats:
+        """The sum over clusters a and b is |a| |b| (|mean a - mean b|² + variance a + variance b)."""
+        centres, sizes, scatters = moments(self._geometry.points, labels)
+        variances = scatters / sizes
+        gaps = _all_squares(centres, np.array(centres.T, order="C"))
+        return np.outer(sizes, sizes) * (gaps + variances + variances[:, None])
+
+
+def moments(points: Floats, labels: Labels) -> tuple[Floats, Ints, Floats]:
+    """Each cluster's mean, its size, and its scatter: the summed squared distance to that mean."""
+    k = int(labels.max()) + 1
+    centres = np.empty((k, points.shape[1]))
+    sizes = np.empty(k, dtype=np.int64)
+    scatters = np.zeros(k)
+    fill_centres(points, labels, centres, sizes)
+    _add_scatters(points, labels, centres, scatters)
+    return centres, sizes, scatters
+
+
+def _all_squares(centres: Floats, columns: Floats) -> Floats:
+    squares = np.empty((len(centres), columns.shape[1]))
+    _fill_squares(centres, columns, squares)
+    return squares
+
+
+@vector_kernel
+def _fill_squares(centres: Floats, columns: Floats, squares: Floats) -> None:
+    for c in range(len(centres)):
+        squared_distances(columns, centres[c], squares[c])
+
+
+@vector_kernel
+def _add_scatters(points: Floats, labels: Labels, centres: Floats, scatters: Floats) -> None:
+    for point in range(len(labels)):
+        c = labels[point]
+        square = 0.0
+        for axis in range(points.shape[1]):
+            square += (points[point, axis] - centres[c, axis]) ** 2
+        scatters[c] += square

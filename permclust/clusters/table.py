@@ -1,0 +1,19 @@
+"""What a run can ask about the clusters of a partition, whether or not the problem has a matrix."""
+
+from typing import Protocol
+
+from permclust._support.arrays import Floats
+from permclust_operators.protocols import Labels
+
+
+class ClusterTable(Protocol):
+    """Dissimilarity is distance where there is a matrix, and squared distance where there is none.
+
+    Labels run from 0 to k-1 with no gap. A table keeps state, so it serves one run.
+    """
+
+    def assignment_costs(self, labels: Labels) -> Floats:
+        """k by n: how badly each point would fit each cluster."""
+
+    def between(self, labels: Labels) -> Floats:
+        """k by k: the summed dissimilarity from the points of one cluster to those of another."""

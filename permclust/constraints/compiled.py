@@ -1,0 +1,39 @@
+"""The built-in constraints in a form that a kernel measures, on a table of sums that is already filled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from permclust.clusters.updates import Sums
+from permclust.constraints.protocol import Constraint
+from permclust.constraints.safeguards import NO_SAFEGUARDS, Guarded, Safeguards, safeguard_violation
+from permclust.constraints.sizes import Limits, size_violation
+from permclust_operators.jit import kernel
+
+
+class TableRules(NamedTuple):
+    """The fields of `Limits`, and those of `Safeguards` if they are ``guarded``."""
+
+    fewest: int
+    most: int
+    floor: int
+    guarded: bool
+    guards: Guarded
+
+
+def table_rules(constraints: Sequence[Constraint]) -> TableRules | None:
+    """``constraints`` for `table_violation`, or None if there is one that it cannot measure."""
+    match constraints:
+        case [Limits(fewest, most, floor)]:
+            return TableRules(fewest, most, floor, False, NO_SAFEGUARDS)
+        case [Limits(fewest, most, floor), Safeguards(guards)]:
+            return TableRules(fewest, most, floor, True, guards)
+    return None
+
+
+@kernel
+def table_violation(table: Sums, rules: TableRules) -> float:
+    """The summed violation of the partition in ``table``."""
+    violation = size_violation(table.sizes, rules.fewest, rules.most, rules.floor)
+    if rules.guarded:
+        violation += safeguard_violation(table, rules.guards)
+    return violation

@@ -1,0 +1,77 @@
+"""What an objective is."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from permclust._support.arrays import Ints
+from permclust.objectives.climber import Climber
+from permclust.objectives.scorer import Scorer
+from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.problem import Problem
+
+
+class Objective:
+    """What a search optimises. A subclass writes `value`; the rest has defaults.
+
+    An objective never changes, so runs can share it. What changes in a run belongs to its scorer or climber.
+
+    Attributes
+    ----------
+    minimised
+        Whether a lower value is better. The score is then minus the value.
+    needs_k, needs_coordinates
+        Whether it needs ``n_clusters``, and Euclidean coordinates. A problem that lacks them is refused.
+    needs_matrix
+        If False, operators work from coordinates, and the problem builds no matrix and takes no sample.
+    guards
+        The defaults that protect it from degenerate clusters. "sizes" is a floor on a cluster's size, with
+        outliers set aside; "all" adds the safeguards.
+    scores_any_rows
+        Whether it has `value_of_rows`, without which a problem cannot be sampled.
+    best_score
+        The score that no partition can exceed, if there is one.
+    """
+
+    minimised: bool = False
+    needs_k: bool = False
+    needs_coordinates: bool = False
+    needs_matrix: bool = True
+    guards: Literal["none", "sizes", "all"] = "none"
+    scores_any_rows: bool = False
+    best_score: float = math.inf
+
+    @property
+    def name(self) -> str:
+        """What results and messages call it."""
+        return type(self).__name__
+
+    def value(self, labels: Labels, problem: "Problem") -> float:
+        """The objective, for a label from 0 to k-1 for each point in the search."""
+        raise NotImplementedError(f"the objective {self.name} needs a method value(labels, problem)")
+
+    def climber(self, problem: "Problem") -> Climber | None:
+        """A new incremental `Climber`. With None, local search pays a whole evaluation for each move."""
+        return None
+
+    def scorer(self, problem: "Problem", incremental: bool = True) -> Scorer:
+        """A new `Scorer`. The default one calls `value` for each partition."""
+        return Scorer(problem, incremental)
+
+    def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
+        """The objective for any ``rows`` of ``problem.X``, which need not be in the search."""
+        raise ValueError(f"the objective {self.name} needs -1 for problem.outliers, and only for them")
+
+    def unit(self, score: float) -> float:
+        """What `Stop.tolerance` is a share of: the score's own size, unless it has a fixed range."""
+        return abs(score)
+
+    def details(self, labels: Labels, problem: "Problem") -> dict[str, Any]:
+        """Entries for `Result.details`, given the final label of each row."""
+        return {}
+
+
+ObjectiveFunction: TypeAlias = Callable[[Labels, "Problem"], float]
+ObjectiveSetting: TypeAlias = str | Objective | ObjectiveFunction

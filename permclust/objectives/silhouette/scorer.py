@@ -1,0 +1,112 @@
+"""Scores silhouettes from the table of sums, many partitions to a call."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from permclust._support.arrays import ZERO, Floats, Ints, Matrix
+from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
+from permclust.clusters.updates import Plan, Sums, plan_update, run_update
+from permclust.constraints.compiled import TableRules, table_rules, table_violation
+from permclust.objectives.ranks import Rank
+from permclust.objectives.scorer import Scorer
+from permclust.objectives.silhouette.climbing import SilhouetteClimber
+from permclust.objectives.silhouette.scoring import Fit, measure, merge
+from permclust_operators.jit import kernel
+from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.problem import Problem
+
+_BATCH_ENTRIES = 50_000_000  # Entries of the matrix that may be read between looks at the clock.
+
+
+class SilhouetteScorer(Scorer):
+    """Measures the constraints in the same call as the score, where they too can be read from the table."""
+
+    table: ClusterSums
+
+    def __init__(self, problem: "Problem", variant: int, slots: int, incremental: bool = True) -> None:
+        super().__init__(problem, incremental)
+        self.table = ClusterSums(problem.distances, problem.space.totals, slots, incremental)
+        self.batch_size = max(1, _BATCH_ENTRIES // problem.n_points**2)
+        self._variant = variant
+        self._fit = Fit.empty(problem.n_points)
+
+    @cached_property
+    def _rules(self) -> TableRules | None:
+        return table_rules(self.problem.constraints)
+
+    def climber(self) -> SilhouetteClimber:
+        return SilhouetteClimber(self.table, self._fit, self._variant, self.problem.limits)
+
+    def score(self, labels: Labels) -> float:
+        return measure(self.table.assign(labels), self._fit, self._variant)
+
+    def rank(self, labels: Labels) -> Rank:
+        if self._rules is None:
+            return super().rank(labels)
+        score = self.score(labels)
+        return -table_violation(self.table.table, self._rules), score
+
+    def rank_each(self, labelings: Ints, chosen: list[int]) -> list[Rank]:
+        sums = self.table
+        worth_threads = sums.distances.size >= 2 * THREADED_ENTRIES
+        if self._rules is None or worth_threads or not self.incremental:
+            return super().rank_each(labelings, chosen)
+        ranks = np.empty((2, len(chosen)))
+        rows = np.array(chosen, dtype=np.int64)
+        _rank_each(
+            sums.distances,
+            sums.table,
+            sums.plan,
+            self._fit,
+            self._variant,
+            self._rules,
+            labelings,
+            rows,
+            ranks,
+        )
+        return list(zip(*ranks.tolist(), strict=True))
+
+    def rank_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[Rank]:
+        if self._rules is None:
+            return super().rank_levels(labels, merges, skip)
+        totals, sums, sizes, slots = self.table.assign(labels)
+        scratch = Sums(totals, sums.copy(), sizes.copy(), slots.copy())  # The table keeps the finest level.
+        ranks = np.empty((2, len(merges) + 1 - skip))
+        _rank_levels(scratch, self._fit, self._variant, self._rules, merges, ranks)
+        return list(zip(*ranks.tolist(), strict=True))
+
+
+@kernel
+def _rank_each(
+    distances: Matrix,
+    table: Sums,
+    plan: Plan,
+    fit: Fit,
+    variant: int,
+    rules: TableRules,
+    labelings: Ints,
+    rows: Ints,
+    ranks: Floats,
+) -> None:
+    for i in range(len(rows)):
+        plan_update(table, labelings[rows[i]], plan)
+        run_update(distances, table, plan, ZERO, len(table.labels))
+        ranks[0, i] = -table_violation(table, rules)
+        ranks[1, i] = measure(table, fit, variant)
+
+
+@kernel
+def _rank_levels(table: Sums, fit: Fit, variant: int, rules: TableRules, merges: Ints, ranks: Floats) -> None:
+    """Make the ``merges`` in turn, and rank as many of the last levels as ``ranks`` has columns."""
+    skip = len(merges) + 1 - ranks.shape[1]
+    score = measure(table, fit, variant)
+    for level in range(len(merges) + 1):
+        if level > 0:
+            score = merge(table, fit, variant, merges[level - 1, 0], merges[level - 1, 1])
+        if level >= skip:
+            ranks[0, level - skip] = -table_violation(table, rules)
+            ranks[1, level - skip] = score

@@ -1,0 +1,88 @@
+"""The climber for the sum of squares: Hartigan's moves, and then relocations of whole clusters."""
+
+import numpy as np
+
+from permclust._support.arrays import Floats
+from permclust.clusters.means import moments
+from permclust.objectives.climber import Effort, Sweep
+from permclust.objectives.sum_of_squares.hartigan import (
+    UNKNOWN,
+    Means,
+    Scratch,
+    make_round,
+    remeasure,
+    total_scatter,
+)
+from permclust.objectives.sum_of_squares.relocation import DRAWS, copy_means, try_relocation
+from permclust_operators.geometry import Geometry
+from permclust_operators.jit import kernel
+from permclust_operators.protocols import Labels
+
+_COORDINATES_PER_CALL = 200_000_000  # The most that one call may read, since Ctrl-C must wait for it.
+_FEWEST_ROUNDS = 4  # A relocation needs about this many to show its worth.
+_MOST_TRIES = 512
+
+
+class SumOfSquaresClimber:
+    """A sweep descends to a local optimum of Hartigan's moves. From one, it first finds a relocation.
+
+    A round looks at every point, so it counts as n trial moves. ``squared_unit`` is what a squared distance
+    of 1 in ``geometry`` is in the user's units.
+    """
+
+    def __init__(self, geometry: Geometry, k: int, floor: int, squared_unit: float) -> None:
+        n, width = geometry.points.shape
+        self._geometry, self._floor, self._squared_unit = geometry, floor, squared_unit
+        self._means = Means.empty(n, width, k)
+        self._saved = Means.empty(n, width, k)
+        self._scratch = Scratch(np.empty(n), np.empty(k), np.empty(width))
+        self._rounds_per_call = max(_FEWEST_ROUNDS, _COORDINATES_PER_CALL // (n * width * k))
+
+    @property
+    def labels(self) -> Labels:
+        return self._means.labels
+
+    def start(self, labels: Labels) -> float:
+        means = self._means
+        centres, sizes, scatters = moments(self._geometry.points, labels)
+        means.labels[:] = labels
+        means.centres[:] = centres.T
+        means.sizes[:] = sizes
+        means.growth[:] = sizes / (sizes + 1)
+        means.scatter[:] = scatters
+        means.bound.fill(UNKNOWN)
+        means.changed.fill(1)
+        return -float(scatters.sum()) * self._squared_unit
+
+    def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
+        n, k = len(self._means.labels), len(self._means.sizes)
+        rounds = min(effort.allowance // n, self._rounds_per_call)
+        draws = rng.random((min(effort.tries, _MOST_TRIES) if k > 1 else 0, DRAWS))
+        value, used = _sweep(
+            self._geometry, self._means, self._saved, self._scratch, self._floor, draws, rounds
+        )
+        descending = used == rounds and bool(self._means.changed.any())
+        return Sweep(-value * self._squared_unit, used * n, complete=not descending)
+
+
+@kernel
+def _sweep(
+    geometry: Geometry, means: Means, saved: Means, scratch: Scratch, floor: int, draws: Floats, rounds: int
+) -> tuple[float, int]:
+    """Make up to ``rounds``, with a relocation for each row of ``draws``. Returns the value and rounds."""
+    used, settled = 0, True
+    for c in range(len(means.changed)):
+        settled &= means.changed[c] == 0
+    if settled:
+        copy_means(means, saved)
+        for i in range(len(draws)):
+            if used == rounds:
+                break
+            gained, spent = try_relocation(geometry, means, saved, scratch, floor, draws[i], rounds - used)
+            used += spent
+            if gained:
+                break
+    while used < rounds and remeasure(geometry, means, scratch):
+        make_round(geometry, means, scratch, floor)
+        used += 1
+    return total_scatter(means), used

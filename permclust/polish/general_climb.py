@@ -1,0 +1,102 @@
+"""The climb that serves any objective and any constraint, at one evaluation a move."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from permclust._support import partitions
+from permclust._support.arrays import Ints
+from permclust.objectives.ranks import beats
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution
+from permclust.stop import USUAL_BUDGET
+from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.polish.local_search import LocalSearch
+
+# One climb may use this share of the budget, so that most of it is left after the first population.
+_SHARE_OF_BUDGET = 0.01
+_FEWEST_MOVES = 10
+
+
+class GeneralClimb:
+    """Moves the worst-fitting points across each border, in groups that double while that helps."""
+
+    def __init__(self, settings: "LocalSearch", evaluator: Evaluator) -> None:
+        self._merge, self._limits = settings.merge, evaluator.problem.limits
+        self._budget, self._scorer = evaluator.budget, evaluator.scorer
+        budget = self._budget.stop.evaluations or USUAL_BUDGET
+        self._most_moves = max(_FEWEST_MOVES, int(_SHARE_OF_BUDGET * budget))
+
+    def __call__(self, start: Solution, tries: int) -> Solution:
+        """The best partition reached from a scored solution that has no permutation."""
+        self._current = start
+        self._moves_left = self._most_moves
+        while self._can_move():
+            before = self._current
+            self._sweep(tries)
+            if self._current is before:
+                break
+        return self._current
+
+    def _sweep(self, tries: int) -> None:
+        labels = self._current.labels
+        assert labels is not None
+        for source, target, points in self._borders(labels):
+            if not self._can_move():
+                return
+            labels = self._shift(labels, points, target, tries)
+            if self._merge and self._accept(np.where(labels == source, target, labels)):
+                return  # The other borders are out of date.
+
+    def _borders(self, labels: Labels) -> Iterator[tuple[int, int, Ints]]:
+        """Each cluster and a neighbour, with the points nearest to that one. The worst fits come first."""
+        costs = self._scorer.table.assignment_costs(labels)
+        k, n = costs.shape
+        if k < 2:
+            return
+        own = costs[labels, np.arange(n)]
+        costs[labels, np.arange(n)] = np.inf
+        nearest = costs.argmin(axis=0)
+        misfit = own / np.maximum(costs.min(axis=0), np.finfo(float).tiny ** 0.5)
+        worst_first = np.argsort(-misfit, kind="stable")
+        borders = (labels * k + nearest)[worst_first]
+        for border in dict.fromkeys(borders.tolist()):
+            yield border // k, border % k, worst_first[borders == border]
+
+    def _shift(self, labels: Labels, points: Ints, target: int, tries: int) -> Labels:
+        group, failures = 1, 0
+        while len(points) and failures < tries:
+            moved = labels.copy()
+            moved[points[:group]] = target
+            if self._accept(moved):
+                labels = moved
+                points = points[group:]
+                group *= 2
+                failures = 0
+            elif group > 1:
+                group = 1
+            else:
+                points = points[1:]
+                failures += 1
+        return labels
+
+    def _accept(self, labels: Labels) -> bool:
+        """Score ``labels`` if they are within the limits, and move to them if they are better."""
+        numbers, k, hashed = partitions.numbered(labels)
+        if not self._can_move() or not self._limits.allow(np.bincount(numbers)):
+            return False
+        self._moves_left -= 1
+        self._budget.spend(computed=1)
+        rank = self._scorer.rank(numbers)
+        if not beats(rank, self._current.rank):
+            return False
+        self._current = Solution.of_partition((numbers, k, hashed))
+        self._current.rank = rank
+        return True
+
+    def _can_move(self) -> bool:
+        # One evaluation is kept for writing the result back.
+        return self._moves_left > 0 and self._budget.remaining > 1 and not self._budget.out_of_time

@@ -1,0 +1,66 @@
+"""Drives an objective's climber: sweep after sweep, within the run's budget."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from permclust._support import checks, partitions
+from permclust.objectives import Climber, Effort
+from permclust.objectives.ranks import ROUNDING, Rank
+from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Solution
+from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.polish.local_search import LocalSearch
+
+_MOST_SWEEPS = 10_000  # Gains that are really rounding could otherwise go round for ever.
+_UNLIMITED = 2**62  # Trial moves, as a number that a kernel can hold.
+
+
+class IncrementalClimb:
+    """The caller pays one evaluation for the start, and the climb leaves one for writing its end back."""
+
+    def __init__(
+        self, climber: Climber, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator
+    ) -> None:
+        self._climber, self._settings, self._rng = climber, settings, rng
+        self._problem, self._budget, self._scorer = evaluator.problem, evaluator.budget, evaluator.scorer
+        self._subject = f"the climber of {self._problem.objective_name}"
+
+    def __call__(self, start: Solution, tries: int, thorough: bool, incumbent: Rank) -> Solution:
+        """The local optimum, ranked. A climb that gains too slowly to reach ``incumbent`` ends early."""
+        assert start.labels is not None
+        budget, settings, n = self._budget, self._settings, self._problem.n_points
+        score_to_reach = incumbent[1] if incumbent[0] == 0 else -np.inf
+        score = self._climber.start(start.labels.copy())
+        for _ in range(_MOST_SWEEPS):
+            allowance = int(min((budget.remaining - 1) * n, _UNLIMITED))
+            if allowance < n or budget.out_of_time or self._has_reached_target(score):
+                break
+            sweep = self._climber.sweep(Effort(allowance, tries, settings.merge, thorough), self._rng)
+            if not 0 <= sweep.trial_moves <= allowance:
+                raise ValueError(
+                    f"{self._subject} made {sweep.trial_moves} trial moves, of {allowance} allowed"
+                )
+            budget.spend(trial_moves=int(sweep.trial_moves))
+            gain = sweep.score - score
+            score = sweep.score
+            has_settled = gain <= ROUNDING * abs(score)
+            is_hopeless = score + settings.hope * gain < score_to_reach
+            if sweep.complete and (has_settled or is_hopeless):
+                break
+
+        labels = self._labels()
+        found = Solution.of_partition(partitions.numbered(labels))
+        found.rank = -self._scorer.violation(labels), checks.value(score, self._problem.objective_name)
+        return found
+
+    def _labels(self) -> Labels:
+        labels = checks.labels(self._climber.labels, self._problem.n_points, self._subject)
+        if labels.max() >= self._problem.limits.most:
+            raise ValueError(f"{self._subject} made more clusters than problem.limits allows")
+        return labels
+
+    def _has_reached_target(self, score: float) -> bool:
+        return self._budget.reaches_target(score) and not self._scorer.violation(self._labels())

@@ -1,0 +1,71 @@
+"""Which rows of the user's data are the points in the search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust import metrics
+from permclust._support import partitions
+from permclust._support.arrays import Ints
+from permclust.problem import sampling
+from permclust_operators.protocols import Labels
+
+
+@dataclass(eq=False)
+class KeptRows:
+    """The rows of ``data`` that are clustered, with the distances among them."""
+
+    data: NDArray[Any]
+    metric_setting: metrics.MetricSetting
+    rows: Ints
+
+    @cached_property
+    def metric(self) -> metrics.Metric:
+        """The metric, which numbers the kept rows from 0."""
+        return metrics.build(self.data, self.metric_setting, self.rows)
+
+
+class RowMap:
+    """Maps between rows and points.
+
+    Attributes
+    ----------
+    kept
+        The rows that are not set aside.
+    sample
+        The positions among them of the points in the search: all, unless their matrix would not fit.
+    rows, outliers
+        The row of each point in the search, and the rows set aside.
+    """
+
+    def __init__(self, kept: KeptRows, sample: Ints) -> None:
+        self.kept, self.sample = kept, sample
+        self.n_rows = len(kept.data)
+        self.rows = kept.rows[sample]
+        self.sampled = len(sample) < len(kept.rows)
+        is_outlier = np.ones(self.n_rows, dtype=bool)
+        is_outlier[kept.rows] = False
+        self.outliers = np.flatnonzero(is_outlier)
+
+    def row_labels(self, labels: Labels, floor: int) -> Labels:
+        """From a label for each point to a label for each row, with at least ``floor`` rows in a cluster."""
+        if self.sampled:
+            extended = sampling.extend(self.kept.metric, self.sample, labels, floor)
+            labels = partitions.numbered(extended)[0]
+        return self.with_outliers(labels)
+
+    def with_outliers(self, labels: Labels) -> Labels:
+        """From a label for each kept row to a label for each row."""
+        by_row = np.full(self.n_rows, -1, dtype=np.int64)
+        by_row[self.kept.rows] = labels
+        return by_row
+
+    def metric_for(self, rows: Ints) -> tuple[metrics.Metric, Ints]:
+        """A metric that covers ``rows``, which may include outliers, and their numbers in it."""
+        kept = self.kept
+        if np.isin(self.outliers, rows).any():
+            return metrics.build(kept.data, kept.metric_setting, rows), np.arange(len(rows))
+        return kept.metric, np.searchsorted(kept.rows, rows)

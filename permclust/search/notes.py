@@ -1,0 +1,49 @@
+"""What a user should know about an answer."""
+
+from collections.abc import Iterator, Sequence
+
+from permclust._support.arrays import Ints
+from permclust.constraints import Constraint
+from permclust.problem import Problem
+
+_NOTABLE_CAP = 10  # A lower cap on k comes from having few points, and not from the default.
+_EXACT_TO = 1e-6
+
+
+def notes_on(problem: Problem, sizes: Ints, score: float, broken: Sequence[Constraint]) -> tuple[str, ...]:
+    """The notes for an answer with clusters of these ``sizes``, which fails the constraints ``broken``."""
+    notes = [*_on_k(problem, len(sizes), score), *_on_sizes(problem, sizes)]
+    if broken:
+        names = "; ".join(constraint.name for constraint in broken)
+        notes.append(f"Nothing feasible was found. This answer breaks: {names}.")
+    if problem.metric_name == "shape":
+        notes.append("Scores in the shape metric are high even where there are no clusters: look at a plot.")
+    if problem.sampled:
+        notes.append(
+            f"A sample of {problem.n_points:,} points was searched. The score is exact, for all points."
+        )
+    return tuple(notes)
+
+
+def _on_k(problem: Problem, k: int, score: float) -> Iterator[str]:
+    if problem.n_clusters is not None or problem.settings["max_clusters"] is not None:
+        return
+    floor = problem.min_cluster_size
+    if k > 1:
+        if k == problem.limits.most >= _NOTABLE_CAP and score < problem.objective.best_score - _EXACT_TO:
+            yield f"k is at the default limit of {k}; a higher max_clusters may score better."
+    elif problem.count_distinct(2) == 1:
+        yield "All the points are identical, so there is only one cluster."
+    elif problem.max_clusters == 1:
+        yield f"There are too few points for two clusters of {floor}; see min_cluster_size."
+    else:
+        yield "The decoder found no cut, so there is only one cluster."
+
+
+def _on_sizes(problem: Problem, sizes: Ints) -> Iterator[str]:
+    floor = problem.min_cluster_size
+    by_default = problem.settings["min_cluster_size"] is None
+    if sizes.min() < floor:
+        yield f"A cluster has fewer than min_cluster_size={floor} points: this method cannot honour it."
+    elif sizes.min() == floor > 1 and by_default and len(sizes) > 1:
+        yield f"The smallest cluster is at the default limit of {floor} points; see min_cluster_size."
