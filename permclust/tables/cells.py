@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from permclust.tables.grid import Cell, Formula
 
-_MISSING = re.compile(
-    r"|[-–—?.]|--|n/?a|n\.a\.|<na>|[+-]?(nan|inf|infinity|∞)|null|none|missing|#n/a|#[a-z/0]+[!?]|#{3,}", re.I
-)
+#: What stands for a missing value in any column.
+MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "\\N")
+#: Among numbers, so do these, in either case. In a category they may be levels.
+_MISSING_NUMBER = {*map(str.lower, MISSING), "-", "--", "–", "—", ".", "n.a.", "-nan", "none", "missing"}
+#: Infinity, and a spreadsheet's errors such as #DIV/0!.
+_FAILED_NUMBER = re.compile(r"[+-]?(inf|infinity|∞)|#[a-z/0]+[!?]|#{3,}", re.I)
+_MISTYPED_NUMBER = re.compile(r"[+-]?\d[\d.,]*+\D?[\d.,]*|\D\d*[.,]\d+")
 # The usual case: digits and a decimal point that cannot be one between thousands.
 _PLAIN = re.compile(r"-?[0-9]{1,99}\.([0-9]{1,2}|[0-9]{4,})")
 _SIGNS = str.maketrans("−–’", "--'")
@@ -51,11 +55,15 @@ def parse(cell: Cell) -> Number | None:
     match = _AROUND.fullmatch(text)
     if not match:
         return None
-    sign = match["sign"] + match["inner"] + match["minus"] + "-" * bool(match["open"])
-    unit = match["before"] or match["after"] or ""
+    sign = match["sign"] + match["inner"] + match["minus"]
+    if match["open"]:
+        sign += "-"
     if len(sign) > 1:
         return None
-    power = int(match["power"] or 0) - 2 * (unit == "%")
+    unit = match["before"] or match["after"] or ""
+    power = int(match["power"] or 0)
+    if unit == "%":
+        power -= 2
     values = {}
     for mark, pattern in _DIGITS.items():
         if pattern.fullmatch(match["digits"]):
@@ -68,14 +76,16 @@ def parse(cell: Cell) -> Number | None:
 
 def is_missing(cell: Cell) -> bool:
     """Whether ``cell`` is empty, or one of the words that stand where a number is lacking."""
-    return bool(_MISSING.fullmatch(cell.strip())) if isinstance(cell, str) else not math.isfinite(cell)
+    return isinstance(cell, str) and cell.strip().lower() in _MISSING_NUMBER
 
 
 def is_word(cell: Cell) -> bool:
-    """Whether ``cell`` is text: not a number, and not the lack of one."""
-    return not (is_missing(cell) or isinstance(cell, Formula) or parse(cell))
+    """Whether ``cell`` is text: not a number, and not the lack or the failure of one."""
+    if not isinstance(cell, str) or isinstance(cell, Formula):
+        return False
+    return not (is_missing(cell) or parse(cell) or _FAILED_NUMBER.fullmatch(cell.strip()))
 
 
 def is_mistyped(cell: Cell) -> bool:
     """Whether ``cell`` starts like a number, and is one but for a single character."""
-    return isinstance(cell, str) and bool(re.fullmatch(r"[+-]?\d[\d.,]*\D?[\d.,]*|\D\d*[.,]\d+", cell))
+    return isinstance(cell, str) and bool(_MISTYPED_NUMBER.fullmatch(cell))

@@ -1,16 +1,18 @@
 """Decides which columns are coordinates."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.tables.table import ReadOptions, Table
+from permclust.tables import identifiers
+from permclust.tables.grid import listed, written
+from permclust.tables.numbers import Values, are_whole
+from permclust.tables.table import Layout, ReadOptions
 
-_ID = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|index|idx|row|no\.?|nr\.?|#|unnamed: \d+)|.*[a-z](Id|ID)")
-_LABELS = re.compile(r"cluster(_\d+)?|class|label", re.I)
+#: The days from 2000 to 2030, as a spreadsheet numbers them.
+_FIRST_SERIAL_DATE, _LAST_SERIAL_DATE = 36526, 47848
 
 
 def distinct_names(header: Sequence[str] | None, width: int) -> list[str]:
@@ -26,14 +28,17 @@ def distinct_names(header: Sequence[str] | None, width: int) -> list[str]:
 
 def find(wanted: Sequence[str], names: list[str]) -> list[int]:
     """The positions of columns given by name or by number. One entry may list several, with commas."""
-    folded = [_fold(name) for name in names]
+    if not wanted:
+        return []
+    exact = {name: position for position, name in enumerate(names)}
+    folded = {_fold(name): position for name, position in reversed(exact.items())}
     positions = []
     for entry in map(str, wanted):
         for name in [entry] if _fold(entry) in folded else entry.split(","):
-            if name in names:
-                positions.append(names.index(name))
+            if name in exact:
+                positions.append(exact[name])
             elif _fold(name) in folded:
-                positions.append(folded.index(_fold(name)))
+                positions.append(folded[_fold(name)])
             elif name.strip().isdecimal() and 1 <= int(name) <= len(names):
                 positions.append(int(name) - 1)
             else:
@@ -41,92 +46,101 @@ def find(wanted: Sequence[str], names: list[str]) -> list[int]:
     return list(dict.fromkeys(positions))
 
 
-def matching(like: Table, names: list[str], has_header: bool, kinds: list[str]) -> list[int]:
-    """The columns that correspond to those used in ``like``: by name where both files have names."""
-    if has_header and like.header is not None:
-        folded = [_fold(name) for name in names]
-        for name in like.columns:
-            if _fold(name) not in folded:
-                raise ValueError(f"there is no column {name!r}, which the clusters were found on")
-        return find(like.columns, names)
-    numeric = [column for column, kind in enumerate(kinds) if kind == "numbers"]
-    if len(names) == len(like.names):
-        return like.used
-    if len(numeric) == len(like.used):
-        return [numeric[sorted(like.used).index(column)] for column in like.used]
-    raise ValueError(f"it has {len(numeric)} numeric columns, but the clusters have {len(like.used)}")
-
-
-def choose(
-    names: list[str],
-    header: list[str] | None,
-    kinds: list[str],
-    values: Callable[[int], NDArray[np.float64]],
-    options: ReadOptions,
-    like: Table | None,
-) -> tuple[list[int], dict[str, str]]:
-    """The columns to use, and the reason for leaving out each other one."""
-    reasons = {column: kind for column, kind in enumerate(kinds) if kind != "numbers"}
-    excluded = dict.fromkeys(find(options.exclude, names), "excluded")
-    if like or options.columns:
-        wanted = matching(like, names, header is not None, kinds) if like else find(options.columns, names)
-        reasons = {c: reasons.get(c, "not chosen") for c in set(range(len(names))) - set(wanted)} | excluded
-    else:
-        wanted = list(range(len(names)))
-        reasons |= excluded
-        if header is not None:
-            reasons |= {c: "an id" for c in wanted if c not in reasons and _is_id(names[c], values, c)}
-        rest = [column for column in wanted if column not in reasons]
-        if rest and not (options.matrix and len(rest) == len(values(rest[0]))):
-            guesses = {c: r for c in rest if (r := _not_a_quantity(c, header, values(c), c == rest[0]))}
-            reasons |= guesses if len(guesses) < len(rest) else {}
-    used = [column for column in wanted if column not in reasons]
-    if not used:
-        why = listed([f"{names[column]} ({reason})" for column, reason in sorted(reasons.items())])
-        raise ValueError(f"no column holds coordinates: {why}. Choose some with --columns")
-    # The blank column that a separator at the end of each line makes is not worth a mention.
-    blank = {c for c in reasons if kinds[c] == "empty" and not (header and header[c].strip())}
-    return used, {names[c]: reasons[c] for c in sorted(reasons.keys() - blank)}
-
-
-def _is_id(name: str, values: Callable[[int], NDArray[np.float64]], column: int) -> bool:
-    if not _ID.fullmatch(name):
-        return False
-    try:
-        numbers = values(column)
-    except ValueError:
-        return "id" in name.lower()  # Ids such as 17 and 17b may mix.
-    # "No" or "index" may be a measurement, which would have fractions or repeat itself.
-    return _whole(numbers) and ("id" in name.lower() or len(np.unique(numbers)) == len(numbers))
-
-
-def _not_a_quantity(column: int, header: list[str] | None, values: NDArray[np.float64], first: bool) -> str:
-    name = header[column].strip() if header else None
-    counts = len(values) > 3 and values[0] in (0, 1) and values[1] == values[0] + 1
-    if counts and (np.diff(values) == 1).all() and name not in ("x", "y", "z") and (header or first):
-        return "counts the rows"
-    if name == "" and first and _whole(values):
-        return "an unnamed index"
-    return "labels" if name and _LABELS.fullmatch(name) and _whole(values) else ""
-
-
-def date_notes(names: list[str], points: NDArray[np.float64]) -> list[str]:
-    """A note for each column of whole numbers that a spreadsheet would show as days from 2000 to 2030."""
-    return [
-        f"Column {name!r} may hold dates as a spreadsheet's serial numbers; if so, use --exclude."
-        for name, values in zip(names, points.T, strict=True)
-        if 36526 <= values[0] <= 47848 and values.min() >= 36526 and values.max() <= 47848 and _whole(values)
-    ]
-
-
-def _whole(values: NDArray[np.float64]) -> bool:
-    return bool((values == np.round(values)).all())
-
-
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def listed(items: Sequence[str], most: int = 30) -> str:
-    """The first ``most`` items with commas, and how many more there are."""
-    return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
+def choose(
+    values: Values, names: list[str], header: list[str] | None, options: ReadOptions, like: Layout | None
+) -> tuple[list[int], dict[str, str]]:
+    """The columns to use, and the reason for leaving out each other one."""
+    kinds = values.kinds
+    excluded = dict.fromkeys(find(options.exclude, names), "excluded")
+    reasons = {column: kind for column, kind in enumerate(kinds) if kind != "numbers"} | excluded
+    if like is not None:
+        used = _matching(like, names, header is not None, kinds)
+    elif options.columns:
+        used = [column for column in find(options.columns, names) if column not in excluded]
+        used = [column for column in used if kinds[column] != "empty"]
+    else:
+        numeric = [column for column in range(len(names)) if column not in reasons]
+        reasons |= _not_quantities(values, numeric, header, options.matrix)
+        used = [column for column in numeric if column not in reasons]
+
+    unused = sorted(set(range(len(names))) - set(used))
+    # The blank column that a separator at the end of each line makes is not worth a mention.
+    unused = [column for column in unused if kinds[column] != "empty" or (header and header[column].strip())]
+    left_out = {names[column]: reasons.get(column, "not chosen") for column in unused}
+    if not used:
+        why = listed([f"{name} ({reason})" for name, reason in left_out.items()])
+        raise ValueError(
+            f"no column holds coordinates: {why}. "
+            "Choose some with --columns, or check --delimiter and --encoding"
+        )
+    return used, left_out
+
+
+def _matching(like: Layout, names: list[str], has_header: bool, kinds: list[str]) -> list[int]:
+    """The columns that correspond to those used in ``like``: by name where both files have names."""
+    if has_header and like.has_header:
+        present = set(map(_fold, names))
+        for name in like.columns:
+            if _fold(name) not in present:
+                raise ValueError(f"there is no column {name!r}, which the clusters were found on")
+        used = find(like.columns, names)
+        if len(used) < len(like.used):
+            raise ValueError(f"it lacks one of the columns {listed(like.columns)}")
+        return used
+    if len(names) == len(like.names):
+        return list(like.used)
+    # Otherwise the file must hold just the columns that were used, in their order, and perhaps some text.
+    numeric = [column for column, kind in enumerate(kinds) if kind == "numbers"]
+    candidates = range(len(names)) if len(names) == len(like.used) else numeric
+    if len(candidates) != len(like.used):
+        raise ValueError(f"it has {len(numeric)} numeric columns, but the clusters have {len(like.used)}")
+    place = dict(zip(sorted(like.used), candidates, strict=True))
+    return [place[column] for column in like.used]
+
+
+def _not_quantities(
+    values: Values, numeric: list[int], header: list[str] | None, is_matrix: bool
+) -> dict[int, str]:
+    """The reason why each of some ``numeric`` columns is no coordinate."""
+    faults = values.read(numeric)
+    matrix = values.matrix
+    whole = are_whole(matrix)
+    reasons = {}
+    for column in numeric:
+        if header and column in faults:
+            reasons[column] = identifiers.by_name(header[column], None)
+        elif header and whole[column]:
+            reasons[column] = identifiers.by_name(header[column], matrix[:, column])
+    reasons = {column: reason for column, reason in reasons.items() if reason}
+    rest = [column for column in numeric if column not in reasons]
+    if is_matrix and len(rest) == len(matrix):
+        return reasons
+
+    guesses = {}
+    least = np.fmin(matrix, np.inf).argmin(axis=0) if whole.any() else []  # fmin turns NaN into infinity.
+    for column in rest:
+        name = header[column].strip() if header else None
+        cells = matrix[:, column]
+        if name == "" and 2 * np.isnan(cells).sum() > len(cells):
+            guesses[column] = "stray cells"
+        elif whole[column] and column not in faults:
+            smallest = written(values.row(int(least[column])).cell(column))
+            guesses[column] = identifiers.by_values(name, cells, smallest, is_first=column == rest[0])
+    guesses = {column: reason for column, reason in guesses.items() if reason}
+    # A guess never takes the last columns.
+    return reasons | guesses if len(guesses) < len(rest) else reasons
+
+
+def date_notes(names: list[str], points: NDArray[np.float64]) -> list[str]:
+    """A note for each column of whole numbers that a spreadsheet would show as recent days."""
+    least, greatest = np.fmin.reduce(points), np.fmax.reduce(points)
+    in_range = (least >= _FIRST_SERIAL_DATE) & (greatest <= _LAST_SERIAL_DATE)
+    return [
+        f"Column {names[column]!r} may hold dates as a spreadsheet's serial numbers; if so, use --exclude."
+        for column in np.flatnonzero(in_range)
+        if are_whole(points[:, column])
+    ]

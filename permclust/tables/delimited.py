@@ -2,71 +2,58 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any
 
-from numpy.typing import NDArray
-
-from permclust.tables.bulk import Body
-from permclust.tables.delimiter import named, sniff
-from permclust.tables.grid import Grid, Row
+from permclust.tables.delimiter import find_delimiter, named
+from permclust.tables.grid import Grid
+from permclust.tables.records import SEPARATOR, RecordGrid, as_record
 from permclust.tables.table import ReadOptions
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
+_DOS_END_OF_FILE = "\x1a"
 
 
-def delimited(text: str, utf8: bytes | None, path: str | None, options: ReadOptions) -> Grid:
-    """The rows of a CSV, TSV or whitespace table. ``utf8`` and ``path`` hold the same text, if given."""
-    declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
-    skip = max(options.skip_rows, bool(declared))
+def delimited_grid(text: str, options: ReadOptions) -> Grid:
+    """The rows of a CSV, TSV or whitespace table."""
+    declared = _SEP_LINE.match(text)
+    skip = max(options.skip_rows, 1 if declared else 0)
+    parts = text.split("\n", skip)
+    text = parts[skip] if skip < len(parts) else ""
+    text = text.rstrip(_DOS_END_OF_FILE).replace(SEPARATOR, " ")
+
     notes: list[str] = []
     if options.delimiter is not None:
         delimiter = named(options.delimiter)
+    elif declared:
+        delimiter = declared[1]
     else:
-        head = "".join(islice(_lines(text), skip, skip + 200))
-        delimiter = declared[1] if declared else sniff(head, options.decimal, notes)
-    source = _Text(text, utf8, path, delimiter, skip)
-    return Grid(source.rows, delimiter, notes=notes, bulk=source.bulk)
+        delimiter = find_delimiter(text, options.decimal, notes)
+
+    grid = _split(text, delimiter, skip + 1)
+    grid.delimiter = delimiter
+    grid.notes = notes
+    return grid
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in _LINE.finditer(text))
+def _split(text: str, delimiter: str, first_line: int) -> RecordGrid:
+    if delimiter == " ":
+        text = re.sub("  +", " ", text.replace("\t", " "))
+        text = text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+    if '"' not in text:  # Then each line is a record as it stands.
+        return RecordGrid(text.replace(delimiter, SEPARATOR), first_line=first_line)
 
-
-@dataclass
-class _Text:
-    text: str
-    utf8: bytes | None
-    path: str | None
-    delimiter: str
-    skip: int
-
-    def rows(self) -> Iterator[Row]:
-        record: list[str] = []
-
-        def feed() -> Iterator[str]:
-            for line in islice(_lines(self.text), self.skip, None):
-                record.append(line.replace("\t", " ").strip() + "\n" if self.delimiter == " " else line)
-                yield record[-1]
-
-        line = self.skip + 1
-        try:
-            for cells in self._reader(feed(), strict=False):
-                if len(record) > 1:  # A line break in quotes, or a stray quote that swallowed rows.
-                    list(self._reader(iter(record), strict=True))
-                if "".join(cells).strip(" \t\r\n\xa0\x1a"):
-                    yield Row(line, cells)
-                line += len(record)
-                record.clear()
-        except csv.Error as error:
-            raise ValueError(f"line {line} opens a quote that is not closed ({error})") from None
-
-    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[Any]:
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
-
-    def bulk(self, line: int, numeric: Sequence[bool], decimal: str) -> list[NDArray[Any]] | None:
-        start = sum(len(above.encode()) for above in islice(_lines(self.text), line - 1))
-        body = Body(self.utf8 or self.text.encode(), start, line - 1, self.delimiter, self.path)
-        return body.columns(numeric, decimal)
+    # With one more line, a quote left open on the last one spans lines like any other.
+    source = [line + "\n" for line in text.split("\n")] + ["\n"]
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
+    lines, records = [], []
+    start = 0
+    try:
+        for cells in reader:
+            end = reader.line_num
+            if end > start + 1:  # A line break in quotes, or a stray quote that swallowed rows.
+                list(csv.reader(source[start:end], reader.dialect, strict=True))
+            lines.append(first_line + start)
+            records.append(as_record(cells))
+            start = end
+    except csv.Error as error:
+        raise ValueError(f"line {first_line + start} opens a quote that is not closed ({error})") from None
+    return RecordGrid("\n".join(records), lines)

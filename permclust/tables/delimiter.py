@@ -1,12 +1,18 @@
-"""Asks CleverCSV for the delimiter, showing it a sample of bare rows."""
+"""Finds the delimiter: the character that sets the most digits apart as numbers."""
 
 import re
+from itertools import islice
 
-import clevercsv
+from permclust.tables.cells import parse
+from permclust.tables.records import SEPARATOR
 
-#: Stands for the delimiter of a file with one column: ASCII's own separator, which nobody types.
-NO_DELIMITER = "\x1f"
+#: A file with one column is split at a character that it does not hold.
+NO_DELIMITER = SEPARATOR
+#: In order of preference. A comma comes last, since it may be part of a number.
+_CANDIDATES = "\t;|,"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+#: How much of the file is looked at: lines, the rows among them, and the characters of each.
+_HEAD_LINES, _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 9, 2000
 
 
 def named(delimiter: str) -> str:
@@ -17,49 +23,65 @@ def named(delimiter: str) -> str:
     return delimiter
 
 
-def sniff(head: str, decimal: str | None, notes: list[str]) -> str:
-    """The delimiter of the text that starts with ``head``."""
-    # Titles, comments, quoted text and padding say nothing about the delimiter.
-    lines = re.split(r"[\r\n]+", re.sub(r'"[^"]*"', "1q", head).strip())
+def find_delimiter(text: str, decimal: str | None, notes: list[str]) -> str:
+    """The delimiter of ``text``, whose decimal mark the user may have given."""
+    lines = _head(text)
+    rows = [line for line in lines if re.search(r"\d", line)] or lines
+    start = max(0, (len(rows) - _SAMPLE_ROWS) // 2)  # The middle is clear of titles and footers.
+    rows = [row[:_SAMPLE_CHARACTERS] for row in rows[start : start + _SAMPLE_ROWS]]
+
+    candidates = [mark for mark in _CANDIDATES if _in_most(mark, rows)]
+    if "," in candidates and _commas_are_in_numbers(lines, rows, decimal, notes):
+        candidates.remove(",")
+    if _in_most(" ", rows) and (not candidates or all(map(_is_spaced_numbers, rows))):
+        candidates.append(" ")
+    return max(candidates, key=lambda mark: _digits_in_numbers(rows, mark), default=NO_DELIMITER)
+
+
+def _head(text: str) -> list[str]:
+    """The first lines, without comments, and with a 0 for whatever is in quotes."""
+    head = [match[0] for match in islice(re.finditer(r".+", text), _HEAD_LINES)]
+    bare = re.sub(r'"(?<![^\s,;|]")[^"]*(?:""[^"]*)*"', '"0"', "\n".join(head))
+    lines = [line.strip(" ") for line in bare.split("\n") if line.strip()]
     plain = [line for line in lines if not line.startswith(("#", "```"))]
-    lines = plain if re.search(r"\d", "".join(plain)) else lines
-    rows = [line for line in lines if re.search(r"\d", line)]
-    rows = rows[max(0, len(rows) // 2 - 4) :][:8]
-    bare = [_bare(row) for row in rows]
+    # If only the lines behind # have digits, they are points with ids such as #12.
+    return plain if any(re.search(r"\d", line) for line in plain) else lines
+
+
+def _in_most(mark: str, rows: list[str]) -> bool:
+    return 2 * sum(mark in row for row in rows) > len(rows)
+
+
+def _digits_in_numbers(rows: list[str], delimiter: str) -> int:
+    cells = [cell for row in rows for cell in row.split(None if delimiter == " " else delimiter)]
+    return sum(sum(map(str.isdigit, cell)) for cell in cells if parse(cell.strip(' "')))
+
+
+def _is_spaced_numbers(row: str) -> bool:
+    """Whether ``row`` is two or more numbers with white space between them, perhaps after a name."""
+    cells = row.split()
+    if "\t" not in row and cells and re.fullmatch(r"[^\W\d][^,;|]*", cells[0]):
+        del cells[0]
+    return len(cells) > 1 and all(map(parse, cells))
+
+
+def _commas_are_in_numbers(lines: list[str], rows: list[str], decimal: str | None, notes: list[str]) -> bool:
+    """Lines like 1,5 are two columns, unless the user or the file gives reason to think that they are one."""
+    if decimal == ",":
+        return not any('"' in row for row in rows)
     if decimal == ".":
-        in_numbers = all(re.fullmatch(r"-?\d{1,3}(,\d{3})*\s*", row) for row in rows)
-    elif decimal == ",":
-        in_numbers = not any("1q" in row for row in rows)
-    else:
-        spaced = all(re.fullmatch(r"(a[a1]* )?1(,1)?( 1(,1)?)+", row) for row in bare)
-        in_numbers = spaced or _one_column_with_commas(lines, notes)
-    in_words = all(re.search("[\t;|]", row) for row in bare)
-    candidates = "\t;|" + " " * (not in_words) + "," * (not in_numbers)
-    dialect = clevercsv.Detector().detect("\n".join(bare), delimiters=candidates)
-    if dialect is None:
-        raise ValueError("the delimiter is unclear. Give it with --delimiter")
-    return dialect.delimiter or NO_DELIMITER
-
-
-def _bare(row: str) -> str:
-    """``row`` with 1 for each run of digits, a for each word, and no padding."""
-    row = re.sub(r"[+-]?\d+([eE][+-]?\d+)?", "1", row.strip(" "))
-    row = re.sub(r"[^1.,;|\t ]+", "a", row).replace("a, a", "a")
-    return re.sub(r" *([,;\t|]) *| +", lambda match: match[1] or " ", row)
-
-
-def _one_column_with_commas(lines: list[str], notes: list[str]) -> bool:
-    """Lines like 1,5 are two columns, unless the file gives reason to think that they are one."""
+        return all(re.fullmatch(r"-?\d{1,3}(,\d{3})*", row) for row in rows)
     one_name = not re.search(r"[,;\t]|^-?\d+$", lines[0])
-    rows = [line.strip() for line in lines[one_name:]]
-    pairs = [row for row in rows if "," in row]
-    if not pairs or not all(re.fullmatch(r"-?\d+(,\d+)?", row) for row in rows):
+    body = lines[1:] if one_name else lines
+    if not all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in body):
         return False
-    padded = any(re.search(r",0\d", row) for row in pairs)
-    if one_name and (padded or " " not in lines[0]):  # With a space it may be a title over two columns.
+    pairs = [line for line in body if "," in line]
+    zero_after_comma = any(re.search(r",0\d", pair) for pair in pairs)
+    may_be_title = " " in lines[0] and not zero_after_comma
+    if one_name and not may_be_title:
         notes.append(f"Read {pairs[0]!r} as one number; --delimiter , makes it two.")
         return True
-    if one_name or padded or len(pairs) < len(rows):
+    if one_name or zero_after_comma or len(pairs) < len(body):
         raise ValueError(
             f"{pairs[0]!r} could be two numbers or one. Say which with --delimiter , (two), "
             "--decimal , (a fraction) or --decimal . (thousands)"

@@ -1,13 +1,19 @@
 """Rows of cells, whatever the format that they came from."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from datetime import datetime, time
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 #: A float is a number that the format itself typed, so it has no decimal mark to doubt.
 Cell: TypeAlias = str | float
+#: Stands for a cell that is neither a plain number nor plainly missing. No point may be infinite.
+UNREAD = np.inf
 
 
 class Formula(str):
@@ -37,30 +43,57 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Grid:
-    """A file as rows of cells.
+class Grid(ABC):
+    """The rows of a file that are not blank. A row's cells are made only when they are asked for.
 
     Attributes
     ----------
-    rows
-        Starts a pass over the rows that are not blank.
+    lines, widths
+        Each row's line in the file, and its number of cells.
     delimiter
         What separated the cells, for a text file.
-    header, categories
-        The names, and the columns that are not quantities, for a format that declares them.
-    bulk
-        ``bulk(line, numeric, decimal)`` parses every row from ``line`` on in compiled code, and
-        returns one array a column: floats where ``numeric`` is true, else strings. It returns
-        None at the least irregularity, and the rows are then read one by one.
+    only_points, header, kinds
+        For a format in which every row is a point: its names, and the columns that are not quantities.
     """
 
-    rows: Callable[[], Iterator[Row]]
+    lines: NDArray[np.intp]
+    widths: NDArray[np.intp]
     delimiter: str | None = None
+    only_points: bool = False
     header: list[str] | None = None
-    categories: frozenset[int] = frozenset()
+    kinds: dict[int, str] = field(default_factory=dict)
     for_excel: bool = False
     notes: list[str] = field(default_factory=list)
-    bulk: Callable[[int, Sequence[bool], str], list[NDArray[Any]] | None] | None = None
+
+    @abstractmethod
+    def cells(self, index: int) -> list[Cell]:
+        """The cells of the row with this index, from 0."""
+
+    def row(self, index: int) -> Row:
+        """The row with this index, from 0."""
+        return Row(int(self.lines[index]), self.cells(index))
+
+    def containing(self, text: str) -> list[int]:
+        """The indices of the rows in which ``text`` occurs."""
+        rows = map(self.cells, range(len(self.lines)))
+        return [
+            i for i, row in enumerate(rows) if any(isinstance(cell, str) and text in cell for cell in row)
+        ]
+
+    def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
+        """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""
+        return np.full((len(rows), width), UNREAD)
+
+
+def as_cell(value: object) -> Cell:
+    """A value from a format that has types."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else value
+    if type(value) is int and abs(value) < 2**53:  # A longer one is an id, whose digits must be kept.
+        return float(value)
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return "" if value is None else str(value)
 
 
 def written(cell: Cell) -> str:
@@ -74,9 +107,16 @@ def quoted(cell: Cell) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
+def listed(items: Sequence[str], most: int = 30) -> str:
+    """The first ``most`` items with commas, and how many more there are."""
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
 def skipped(rows: Sequence[Row], what: str) -> list[str]:
     """The note that says that ``rows`` are not points, if there are any."""
     if not rows:
         return []
-    lines = ", ".join(str(row.line) for row in rows[:8]) + f" and {len(rows) - 8} more" * (len(rows) > 8)
-    return [f"Skipped line{'s' * (len(rows) > 1)} {lines} as {what}: {quoted(rows[0].text)}."]
+    noun = "line" if len(rows) == 1 else "lines"
+    lines = listed([str(row.line) for row in rows], 8)
+    return [f"Skipped {noun} {lines} as {what}: {quoted(rows[0].text)}."]

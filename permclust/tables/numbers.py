@@ -1,102 +1,180 @@
-"""Columns of cells as numbers: settles the decimal mark, and names any cell that is not a number."""
+"""The columns of the points as numbers: settles the decimal mark, and names any cell that is not a number."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.tables.cells import Number, is_missing, parse
-from permclust.tables.grid import Formula, Row, quoted, written
+from permclust.tables.cells import MISSING, Number, is_missing, is_word, parse
+from permclust.tables.grid import Cell, Formula, Grid, Row, quoted, written
 
-MARKS = {".": "point", ",": "comma"}
+_MARKS = {".": "point", ",": "comma"}
+_WITH_UNIT = re.compile(r"-?\d[\d.,]* [^\d\s]{1,5}")
+#: A column's kind is judged on so many rows, spread over the table.
+_SAMPLE_ROWS = 200
+#: The table's decimal mark is looked for in so many cells.
+_SAMPLE_CELLS = 2000
+#: Where these separate the cells, 1.234 may well have a point between thousands.
+_EUROPEAN_DELIMITERS = (";", "\t")
 
 
-@dataclass
-class Column:
-    """The cells of one column, each parsed once."""
+class Values:
+    """The columns of some rows of a grid, of which the ``numeric`` ones may show the decimal mark.
 
-    name: str
-    position: int
-    rows: Sequence[Row]
+    Attributes
+    ----------
+    kinds
+        For each column: "numbers", "text", "numbers with a unit", "empty" or "a category".
+    matrix
+        The numbers. A column with a spelt number, such as "$1,200", is valid only after `read`.
+    row
+        Returns the line and cells of the point with a given index.
+    notes
+        By column, the doubtful choices that `read` made.
+    """
 
-    def __post_init__(self) -> None:
-        self.cells = [row.cell(self.position) for row in self.rows]
-        self.plain = self._plain()
-        # Plain numbers all read alike, so a few of them are evidence enough of the decimal mark.
-        self.numbers = [parse(cell) for cell in self.cells[: None if self.plain is None else 200]]
-        found = [number for number in self.numbers if number]
-        self.votes = {mark: sum(list(number.values) == [mark] for number in found) for mark in MARKS}
-        self.doubtful = [i for i, n in enumerate(self.numbers) if n and len(set(n.values.values())) > 1]
-        words = sum(not n and not is_missing(c) for n, c in zip(self.numbers, self.cells, strict=False))
-        numeric = len(found) >= max(words, 1) or any(isinstance(cell, Formula) for cell in self.cells)
-        self.kind = "numbers" if numeric else "text" if words else "empty"
+    def __init__(
+        self, grid: Grid, rows: NDArray[np.intp], names: list[str], numeric: list[int], decimal: str | None
+    ) -> None:
+        self._grid = grid
+        self._indices = rows
+        self._names = names
+        self._decimal = decimal
+        self.row = cache(lambda point: grid.row(int(rows[point])))
+        self.notes: dict[int, list[str]] = {}
 
-    def _plain(self) -> NDArray[np.float64] | None:
-        with suppress(ValueError):
-            values = np.array([float(cell) for cell in self.cells])
-            if np.isfinite(values).all() and not any("_" in c for c in self.cells if isinstance(c, str)):
-                return values
-        return None
+        spread = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE_ROWS)).astype(int)
+        self._sample = spread.tolist()
+        self._table_mark = decimal or self._shown_mark(numeric)
+        self.matrix = grid.plain_numbers(rows, len(names), self._table_mark or ".")
 
-    def where(self, index: int) -> str:
-        """The start of a message about one cell."""
-        return f"line {self.rows[index].line}, column {self.name!r}"
+        self._unread = np.asarray(np.isinf(self.matrix).any(axis=0))
+        empty = np.isnan(self.matrix).all(axis=0)
+        self.kinds = np.where(empty, "empty", "numbers").tolist()
+        for column in np.flatnonzero(self._unread).tolist():
+            self.kinds[column] = self._kind(column)
+        for column, kind in grid.kinds.items():
+            self.kinds[column] = kind
+        if self._table_mark is None and grid.delimiter in _EUROPEAN_DELIMITERS:
+            self._unread |= ~are_whole(self.matrix)
 
-    def values(self, mark: str) -> NDArray[np.float64]:
-        """Every cell as a number, or a ValueError that names the first that is not one."""
-        if self.plain is not None and mark == ".":
-            return self.plain
-        numbers = self.numbers + [parse(cell) for cell in self.cells[len(self.numbers) :]]
-        values, units = np.empty(len(numbers)), set()
-        for index, number in enumerate(numbers):
+    def rows(self) -> list[Row]:
+        """Every point's line and cells."""
+        return [self.row(point) for point in range(len(self._indices))]
+
+    def read(self, columns: Iterable[int]) -> dict[int, ValueError]:
+        """Complete these columns of `matrix`, and return the fault of each that has a bad cell."""
+        faults = {}
+        for column in columns:
+            if self._unread[column]:
+                try:
+                    self.matrix[:, column] = self._numbers(column)
+                    self._unread[column] = False
+                except ValueError as fault:
+                    faults[column] = fault
+        return faults
+
+    def encode(self, column: int, known: list[str]) -> list[str]:
+        """Put a category's codes in `matrix`, and return its levels: the ``known`` ones, then the new."""
+        texts = [unicodedata.normalize("NFC", written(row.cell(column))) for row in self.rows()]
+        new = {text for text in set(texts) - set(known) if text not in MISSING}
+        levels = known + sorted(new)
+        codes = {level: code for code, level in enumerate(levels)}
+        self.matrix[:, column] = [codes.get(text, np.nan) for text in texts]
+        return levels
+
+    def _shown_mark(self, numeric: list[int]) -> str | None:
+        """The decimal mark that a sample of the table shows, if it shows just one."""
+        cells = (self.row(point).cell(column) for point in self._sample for column in numeric)
+        votes = _votes(map(parse, islice(cells, _SAMPLE_CELLS)))
+        return next(iter(votes)) if len(votes) == 1 else None
+
+    def _kind(self, column: int) -> str:
+        """A column is numeric if at least half of its filled cells are numbers."""
+        cells = [self.row(point).cell(column) for point in self._sample]
+        if all(map(is_missing, cells)):
+            cells = [row.cell(column) for row in self.rows()]
+        if all(map(is_missing, cells)):
+            return "empty"
+        n_numbers = sum(isinstance(cell, Formula) or bool(parse(cell)) for cell in cells)
+        if n_numbers >= max(1, sum(map(is_word, cells))):
+            return "numbers"
+        with_unit = sum(bool(_WITH_UNIT.fullmatch(written(cell))) for cell in cells)
+        return "numbers with a unit" if 2 * with_unit > len(cells) else "text"
+
+    def _numbers(self, column: int) -> NDArray[np.float64]:
+        cells = [row.cell(column) for row in self.rows()]
+        numbers = [parse(cell) for cell in cells]
+        self.notes[column] = []
+        mark = self._decimal or self._column_mark(column, numbers)
+        values = np.full(len(cells), np.nan)
+        units = set()
+        for point, (cell, number) in enumerate(zip(cells, numbers, strict=True)):
+            if number is None and is_missing(cell):
+                continue
             if number is None or mark not in number.values:
-                raise ValueError(f"{self.where(index)}: {self._fault(index, number, mark)}")
-            values[index] = number.values[mark]
-            if values[index]:
+                raise self._fault(point, column, self._why_not_a_number(point, cell, mark))
+            values[point] = number.values[mark]
+            if values[point] != 0:
                 units.add(number.unit)
-                if len(units if "%" in units else units - {""}) > 1:
-                    cell = quoted(self.cells[index])
-                    raise ValueError(f"{self.where(index)}: {cell} is not in the unit of the cells above it")
+            # A currency sign may be left off, but 5 beside 5% could mean either.
+            if len(units if "%" in units else units - {""}) > 1:
+                raise self._fault(point, column, f"{quoted(cell)} is not in the unit of the cells above it")
+        if "%" in units:
+            name = self._names[column]
+            self.notes[column].append(f"Read the percentages in column {name!r} as fractions: 50% is 0.5.")
         return values
 
-    def _fault(self, index: int, number: Number | None, mark: str) -> str:
-        cell = self.cells[index]
-        if number:
-            return (
-                f"{quoted(cell)} is not a number with a decimal {MARKS[mark]}. Correct it, or see --decimal"
-            )
+    def _column_mark(self, column: int, numbers: list[Number | None]) -> str:
+        """The decimal mark that the column's own cells show, or else the table's."""
+        if votes := _votes(numbers):
+            return max(_MARKS, key=votes.__getitem__)
+        present = {point: number.values for point, number in enumerate(numbers) if number}
+        doubtful = [point for point, values in present.items() if values["."] != values[","]]
+        if not doubtful:
+            return "."
+        point = doubtful[0]
+        cell = written(self.row(point).cell(column))
+        readings = {mark: written(value) for mark, value in present[point].items()}
+        beside_whole_numbers = len(doubtful) < len(present)  # As 1.234 beside 950.
+        may_be_thousands = "," in cell or (self._grid.delimiter == ";" and beside_whole_numbers)
+        if self._table_mark is None and may_be_thousands:
+            doubt = f"{cell!r} could be {readings['.']} or {readings[',']}"
+            raise self._fault(point, column, f"{doubt}. Say which with --decimal . or --decimal ,")
+        mark = self._table_mark or "."
+        if mark not in cell or self._table_mark is None:
+            reading = f"Read {cell!r} in column {self._names[column]!r} as {readings[mark]}"
+            self.notes[column].append(f"{reading}; --decimal changes that.")
+        return mark
+
+    def _why_not_a_number(self, point: int, cell: Cell, mark: str) -> str:
         if isinstance(cell, Formula):
             return f"the formula {quoted(cell)} has no saved value. Open the workbook and save it again"
-        fault = "the cell is empty" if cell == "" else f"{quoted(cell)} is not a finite number"
-        advice = f"{fault}. Correct it, or leave the column out with --exclude"
-        if index == 0:
-            return f"{advice}. If the line is not a point, use --header or --skip-rows"
-        return advice + ". If the line is not a point, use --skip-footer" * (index == len(self.cells) - 1)
+        if parse(cell):
+            return (
+                f"{quoted(cell)} is not a number with a decimal {_MARKS[mark]}. Correct it, or see --decimal"
+            )
+        why = f"{quoted(cell)} is not a finite number. Correct it, or leave the column out with --exclude"
+        if point == 0:
+            return f"{why}. If the line is not a point, use --header or --skip-rows"
+        if point == len(self._indices) - 1:
+            return f"{why}. If the line is not a point, use --skip-footer"
+        return why
+
+    def _fault(self, point: int, column: int, why: str) -> ValueError:
+        return ValueError(f"line {self.row(point).line}, column {self._names[column]!r}: {why}")
 
 
-def decimal_mark(column: Column, table: Sequence[Column], delimiter: str | None, notes: list[str]) -> str:
-    """The decimal mark of ``column``: by its own cells, or else by the rest of the table."""
-    if any(column.votes.values()):
-        return max(MARKS, key=column.votes.__getitem__)
-    shown = [m for m in MARKS if any(other.votes[m] for other in table if other.kind == "numbers")]
-    if not column.doubtful:
-        return "."
-    index = column.doubtful[0]
-    cell, number = written(column.cells[index]), column.numbers[index]
-    assert number is not None
-    mixed = len(column.doubtful) < len(column.numbers)  # As in 950 beside 1.234.
-    if len(shown) == 1:
-        mark, tell = shown[0], shown[0] not in cell
-    elif "," in cell or shown or (delimiter == ";" and mixed):
-        raise ValueError(
-            f"{column.where(index)}: {cell!r} could be {written(number.values['.'])} or "
-            f"{written(number.values[','])}. Say which with --decimal . or --decimal ,"
-        )
-    else:
-        mark, tell = ".", delimiter == ";" or (mixed and delimiter != ",")
-    if tell:
-        value = written(number.values[mark])
-        notes.append(f"Read {cell!r} in column {column.name!r} as {value}; --decimal changes that.")
-    return mark
+def are_whole(matrix: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """For each column, whether the numbers that are present have no fractions."""
+    return ~np.asarray((np.floor(matrix) < matrix).any(axis=0))
+
+
+def _votes(numbers: Iterable[Number | None]) -> Counter[str]:
+    """How many of ``numbers`` make sense with only one decimal mark, by that mark."""
+    return Counter(mark for number in numbers if number and len(number.values) == 1 for mark in number.values)

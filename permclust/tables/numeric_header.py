@@ -5,36 +5,47 @@ from itertools import pairwise
 from permclust.tables.cells import parse
 from permclust.tables.grid import Row, quoted, written
 
+_YEARS = range(1900, 2101)
+
 
 def numbers_are_names(rows: list[Row], columns: list[int], may_ask: bool) -> bool:
-    """Whether the first row is a header such as 2019, 2020 or 0, 1, 2. Refuses where it may be either."""
-    head, body = rows[0], rows[1:]
-    columns = [column for column in columns if parse(head.cell(column))]
-    if not body or not columns or not all(written(head.cell(column)).isdecimal() for column in columns):
+    """Whether the first row is a header such as 2019, 2020 or 0, 1, 2.
+
+    It is if it runs like one and the rows below are unlike it. If it only runs like one, the file is
+    refused. ``may_ask`` is false where a row of words above it could serve: then only years are names.
+    """
+    first, body = rows[0], rows[1:]
+    columns = [column for column in columns if parse(first.cell(column))]
+    cells = [written(first.cell(column)) for column in columns]
+    if not body or not cells or not all(cell.isdecimal() for cell in cells):
         return False
-    names = [int(written(head.cell(column))) for column in columns]
-    steps = {b - a for a, b in pairwise(names)}
+    names = [int(cell) for cell in cells]
+    steps = {after - before for before, after in pairwise(names)}
+    if 0 in steps:
+        return False
+
     below = [row.cell(column) for row in body for column in columns]
-    values = [min(number.values.values()) for cell in below if (number := parse(cell))]
-    fractions = not any(written(cell).lstrip("-").isdecimal() for cell in below)
-    corner = head.cell(0) == "" and all(row.cell(0) != "" for row in body)
-    if all(1900 <= name <= 2100 for name in names) and 0 not in steps:
-        ordered = len({step > 0 for step in steps}) == 1
-        unlike = sum(1900 <= value <= 2100 for value in values) < len(values) / 2
-        far = not any(1000 <= value <= 4000 for value in values)
-        sure = ordered and (far or fractions or corner or (unlike and steps == {1}))
-        doubt = (far and len(body) > 2) or (ordered and unlike and len(steps) == 1)
+    over_fractions = not any(written(cell).lstrip("-").isdecimal() for cell in below)
+    has_empty_corner = first.cell(0) == "" and all(row.cell(0) != "" for row in body)
+    if all(name in _YEARS for name in names):
+        values = [min(number.values.values()) for cell in below if (number := parse(cell))]
+        over_years = 2 * sum(int(value) in _YEARS for value in values) >= len(values)
+        far_from_years = not any(1000 <= value <= 4000 for value in values)
+        in_order = len({step > 0 for step in steps}) == 1
+        unlike = far_from_years or over_fractions or has_empty_corner or (steps == {1} and not over_years)
+        sure = in_order and unlike
+        possible = (far_from_years and len(body) > 2) or (len(steps) == 1 and not over_years)
     elif not may_ask:
         return False
-    elif names == list(range(len(names))):
-        sure = corner or (fractions and len(names) > 1 and len(body) > 2)
-        doubt = len(names) > 2 or (fractions and len(body) > 9)
-    else:
-        even = len(steps) == 1 and 0 not in steps
-        sure, doubt = even and corner, even and len(names) > 2 and fractions
-    if doubt and not sure and may_ask:
+    elif names == list(range(len(names))):  # As pandas names columns.
+        sure = has_empty_corner or (over_fractions and len(names) > 1 and len(body) > 2)
+        possible = len(names) > 2 or (over_fractions and len(body) > 9)
+    else:  # Evenly spaced, like wavelengths or doses.
+        sure = len(steps) == 1 and has_empty_corner
+        possible = len(steps) == 1 and len(names) > 2 and over_fractions
+    if possible and may_ask and not sure:
         raise ValueError(
-            f"line {head.line} ({quoted(head.text)}) could be column names or a point. "
+            f"line {first.line} ({quoted(first.text)}) could be column names or a point. "
             "Say which with --header or --no-header"
         )
     return sure

@@ -1,7 +1,7 @@
 """What the reader is told, and what it returns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,8 @@ class ReadOptions:
     Parameters
     ----------
     columns, exclude
-        The columns to use, or to leave out: names, or positions that count from 1.
+        The columns to use, or to leave out: names, or positions that count from 1. A column of text
+        that ``columns`` names is used as a category.
     encoding, delimiter, decimal
         A codec's name; one character, "tab" or "space"; and "." or ",".
     header
@@ -52,6 +53,31 @@ class ReadOptions:
             raise TypeError("columns and exclude must be lists of names")
 
 
+@dataclass(frozen=True)
+class Layout:
+    """All that is needed to read more rows like a table's, as plain data.
+
+    It can be stored as ``dataclasses.asdict(layout)`` in JSON, and restored by ``Layout(**stored)``.
+
+    Attributes
+    ----------
+    names, used, categories
+        As in `Table`.
+    has_header
+        Whether the names came from the file, so that another file's columns can be matched by them.
+    """
+
+    names: list[str]
+    used: list[int]
+    categories: dict[str, list[str]]
+    has_header: bool
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns that are coordinates."""
+        return [self.names[column] for column in self.used]
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """The points in a file, and an account of everything else in it.
@@ -59,7 +85,7 @@ class Table:
     Attributes
     ----------
     points
-        One row a point, one column for each of ``used``.
+        One row a point, one column for each of ``used``. A missing cell is NaN.
     names
         A distinct name for every column of the file.
     header
@@ -74,6 +100,8 @@ class Table:
         Returns each point's line number and cells, as written.
     delimiter, for_excel
         How to write the rows so that the program that made the file can open them.
+    categories
+        The levels, by name, of each used column that is a category. ``points`` holds their positions.
     """
 
     points: NDArray[np.float64]
@@ -85,8 +113,14 @@ class Table:
     rows: Callable[[], list[Row]]
     delimiter: str = ","
     for_excel: bool = False
+    categories: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def layout(self) -> Layout:
+        """What `read_table` needs as ``like``, without the rows."""
+        return Layout(self.names, self.used, self.categories, self.header is not None)
 
     @property
     def columns(self) -> list[str]:
         """The names of the columns that are coordinates."""
-        return [self.names[column] for column in self.used]
+        return self.layout.columns

@@ -18,7 +18,7 @@ def with_row(row, position, n=400):
 
 @pytest.mark.parametrize("position", [0, 1, 8, 350, 400])
 @pytest.mark.parametrize(
-    "cell", ["", "1.o", "abc", "NA", "nan", "inf", "#DIV/0!", "1e999", "1_0", "True", "5%", '"1,5"', "1\0002"]
+    "cell", ["1.o", "abc", "inf", "#DIV/0!", "1e999", "1_0", "True", "5%", '"1,5"', "1\0002"]
 )
 def test_a_bad_cell_is_named(read, cell, position):
     line = position + 2 + (cell == "5%" and position == 0)
@@ -27,10 +27,67 @@ def test_a_bad_cell_is_named(read, cell, position):
 
 
 @pytest.mark.parametrize("position", [0, 8, 350, 400])
-@pytest.mark.parametrize("row", ["q,1,2,3", "q,1", "q,,", '"q,1,2', "q,NA,NA"])
+@pytest.mark.parametrize("row", ["q,1,2,3", "q,1", '"q,1,2'])
 def test_a_bad_row_is_named(read, row, position):
     with pytest.raises(ValueError, match=rf"line {position + 2}\b"):
         read(with_row(row, position))
+
+
+@pytest.mark.parametrize("position", [0, 1, 350, 400])
+@pytest.mark.parametrize("cell", ["", " ", "NA", "NaN", "n/a", "N/A", "?", "#N/A", "null", "None", "-", "—"])
+def test_a_missing_cell_is_nan(read, cell, position):
+    points = read(with_row(f"q,{cell},2", position)).points
+    assert points.shape == (401, 2)
+    assert np.argwhere(np.isnan(points)).tolist() == [[position, 0]]
+
+
+@pytest.mark.parametrize("position", [0, 8, 400])
+@pytest.mark.parametrize("row", ["q,,", "Shop in the north,,", "#7,,", "q,NA,NA", ",?,?"])
+def test_a_row_with_no_number_is_kept(read, row, position):
+    table = read(with_row(row, position))
+    assert np.argwhere(np.isnan(table.points)).tolist() == [[position, 0], [position, 1]]
+    assert table.notes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("NA,NA\n3.5,4\n5,6\n", [[np.nan, np.nan], [3.5, 4], [5, 6]]),
+        ("#N/A,2.5\n3.5,4\n5,6\n", [[np.nan, 2.5], [3.5, 4], [5, 6]]),
+        ("x\n1.5\n\nNA\n3\n", [[1.5], [np.nan], [3]]),
+        ("x\ty\n\t2\n1,5\t\n3\t4\n", [[np.nan, 2], [1.5, np.nan], [3, 4]]),
+        ("x y\n? 2\n1.5 NA\n3 4\n", [[np.nan, 2], [1.5, np.nan], [3, 4]]),
+        ("x;y\n$1.200,5;\n;2\n", [[1200.5, np.nan], [np.nan, 2]]),
+    ],
+)
+def test_gaps_do_not_disturb_the_layout(read, text, points):
+    np.testing.assert_array_equal(read(text).points, points)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.6])
+@pytest.mark.parametrize("seed", range(10))
+def test_cells_blanked_at_random(read, seed, share):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(0, 9, (40, 4)).round(2)
+    X[rng.random(X.shape) < share] = np.nan
+    rows = [f"p{i}," + ",".join(map(str, row)).replace("nan", "") for i, row in enumerate(X.tolist())]
+    np.testing.assert_array_equal(read("\n".join(["name,a,b,c,d", *rows])).points, X)
+
+
+def test_totals_of_some_columns_are_not_a_point_with_gaps(read):
+    with pytest.raises(ValueError, match="line 8 looks like a row of totals"):
+        read("x,y\n3,1\n1,2\n4,\n,7\n1,2\n5,3\n14,\n")
+
+
+def test_a_last_point_rated_average_is_no_total(read):
+    assert len(read("x,rating\n1.5,average\n2,good\n7,poor\n3,average\n").points) == 4
+
+
+def test_a_late_point_between_thousands_is_not_taken_for_a_fraction(read):
+    rows = ["950;2"] * 1000
+    rows[503] = "1.234;2"
+    with pytest.raises(ValueError, match="line 505, column 'x': '1.234' could be"):
+        read("\n".join(["x;y", *rows]))
 
 
 def test_eight_rows_of_three_then_one_of_four(read):
@@ -46,8 +103,8 @@ def test_stray_quotes_do_not_swallow_rows(read):
 
 
 def test_a_column_that_starts_late_is_not_dropped(read):
-    with pytest.raises(ValueError, match="line 2, column 'y'"):
-        read("x,y\n" + "1.5,\n" * 300 + "2.5,3\n")
+    table = read("x,y\n" + "1.5,\n" * 300 + "2.5,3\n")
+    np.testing.assert_array_equal(table.points[-2:], [[1.5, np.nan], [2.5, 3]])
 
 
 @pytest.mark.parametrize(
@@ -55,14 +112,12 @@ def test_a_column_that_starts_late_is_not_dropped(read):
     [
         ("1.o,2.5\n3.5,4\n5,6\n", 1),
         ("abc,2.5\n3.5,4\n5,6\n", 1),
-        ("NA,NA\n3.5,4\n5,6\n", 1),
-        ("#N/A,2.5\n3.5,4\n5,6\n", 1),
+        ("#REF!,2.5\n3.5,4\n5,6\n", 1),
         ("2.5\n3.5,4\n5,6\n7,8.5\n", 1),
         ("1.o\n2\n3\n", 1),
         ("x\nabc\n2\n3\n", 2),
         ("x\n2\n3\nabc\n", 4),
         ("id,x\na,abc\nb,2\nc,3\n", 2),
-        ("id,x\na,1\nb,2\nc,\n", 4),
         ("x,y\n1,5,2,5\n3,5,4,5\n", 1),
         ("x,y\n1.5,2,7\n3.5,4,8\n", 1),
     ],
@@ -85,7 +140,7 @@ def test_a_damaged_point_is_not_taken_for_a_header_or_footer(read, text, line):
         ("0,1,2\n4,9,5\n", "--no-header", {"header": False}, [[0, 1, 2], [4, 9, 5]]),
         ("x\n3\n1\n4\n1\n5\n14\n", "--skip-footer", {"skip_footer": 1}, [[3], [1], [4], [1], [5]]),
         ("oil,x\nBP,1\nEni,5\nTotal,4\n", "--skip-footer", {"skip_footer": 0}, [[1], [5], [4]]),
-        ("x,y\n1.5,?\n2,3\n", "--exclude", {"exclude": ["y"]}, [[1.5], [2]]),
+        ("x,y\n1.5,l\n2,3\n", "--exclude", {"exclude": ["y"]}, [[1.5], [2]]),
     ],
 )
 def test_a_doubt_names_the_option_that_settles_it(read, text, option, options, points):

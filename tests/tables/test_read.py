@@ -1,6 +1,7 @@
 import gzip
 import io
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -96,8 +97,9 @@ def test_a_single_column_is_used_even_if_it_counts(read, text):
     assert read(text).points.tolist() == [[1], [2], [3], [4]]
 
 
-def test_a_large_file_is_read_in_bulk_and_exactly(read, monkeypatch):
-    monkeypatch.delattr("permclust.tables.assemble._row_by_row")
+def test_plain_numbers_are_read_in_blocks_and_exactly(read, monkeypatch):
+    monkeypatch.delattr("permclust.tables.numbers.Values._numbers")
+    monkeypatch.setattr("permclust.tables.records._BLOCK_ROWS", 300)
     X = np.random.default_rng(0).normal(size=(2000, 3)) * 10.0 ** np.array([-20, 0, 20])
     np.testing.assert_array_equal(read("id,a,b,c\n" + lines(X, before='"p{i}",')).points, X)
 
@@ -123,7 +125,7 @@ def test_standard_input(monkeypatch):
     ("content", "message"),
     [
         (b"", "no rows"),
-        (b"x,y\n", "no row holds a number"),
+        (b"x,y\n", "no rows of points"),
         (gzip.compress(b"1,2\n" * 99)[:-9], "ended before"),
         (b"PK\x03\x04junk", "damaged"),
         (b"\xd0\xcf\x11\xe0junk", "old .xls"),
@@ -143,8 +145,9 @@ def test_npy(read):
     assert read(saved(np.array([[1, 2], [3, 5]], dtype=np.int8))).points.tolist() == [[1, 2], [3, 5]]
     assert read(saved(np.array([1.5, 2]))).points.tolist() == [[1.5], [2]]
     assert read(saved(np.array([(1, 2.5)], dtype=[("a", int), ("b", float)]))).columns == ["a", "b"]
-    with pytest.raises(ValueError, match="NaN at row 1"):
-        read(saved(np.array([1, np.nan])))
+    np.testing.assert_array_equal(read(saved(np.array([1, np.nan]))).points, [[1], [np.nan]])
+    with pytest.raises(ValueError, match="line 2, column 'column 1': 'inf'"):
+        read(saved(np.array([1, np.inf])))
     with pytest.raises(ValueError, match="allow_pickle"):
         read(saved(np.array([{}])))
 
@@ -168,7 +171,81 @@ def test_arff(read):
     assert table.points.tolist() == [[1.5, 2.5], [3, 0]]
     assert table.columns == ["floor area", "staff"]
     assert table.left_out["kind"] == "a category"
-    with pytest.raises(ValueError, match="line 12, column 'floor area'"):
-        read(ARFF + "d,?,1,2020-01-03,1\n")
-    with pytest.raises(ValueError, match="line 12"):
-        read(ARFF + "d,1\n")
+    assert np.isnan(read(ARFF + "d,?,1,2020-01-03,1\n").points[2, 0])
+    assert read(ARFF, columns=["kind"]).categories == {"kind": ["0", "1"]}
+
+
+@pytest.mark.parametrize(
+    "row", ["1.5  2  x", "1.5,2,x,", "1.5, 2, x % it's fine", "1.5\t2\t'x'", '1.5,2,"x"', "{0 1.5, 1 2}"]
+)
+def test_arff_as_it_is_written(read, row):
+    text = f"@relation r\n@attribute a real\n@attribute b numeric % cm\n@attribute c{{x,y}}\n@data\n{row}\n"
+    table = read(text, columns=["a,b,c"])
+    assert (table.points.tolist(), table.categories) == ([[1.5, 2, 0]], {"c": ["x"]})
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("d,1", "line 12 has 2 values for 5"),
+        ("d,1,1,2020-01-03,1,{5}", "line 12 has an instance weight"),
+        ("{1 3}, {5}", "line 12 has an instance weight"),
+        ("{9 3}", "line 12 is not a valid sparse"),
+        ("d,1.o,1,2020-01-03,1", "line 12, column 'floor area'"),
+    ],
+)
+def test_bad_arff_is_named(read, row, message):
+    with pytest.raises(ValueError, match=message):
+        read(ARFF + row)
+
+
+def test_parquet(read):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(
+        {
+            "x": [1.5, None, 3],
+            "n": pd.array([4, 2, None], dtype="Int64"),
+            "price": [Decimal("1.250"), Decimal("2.125"), None],
+            "kind": pd.Categorical(["b", None, "a"]),
+            "when": pd.to_datetime(["2024-01-05"] * 3),
+        },
+        index=[7, 3, 9],
+    )
+    table = read(frame.to_parquet())
+    np.testing.assert_array_equal(table.points, [[1.5, 4, 1.25], [np.nan, 2, 2.125], [3, np.nan, np.nan]])
+    assert table.left_out == {"kind": "a category", "when": "text", "__index_level_0__": "an id"}
+    assert read(frame.to_parquet(), columns=["kind"]).categories == {"kind": ["a", "b"]}
+    with pytest.raises(ValueError, match="damaged"):
+        read(frame.to_parquet()[:-20])
+
+
+def test_parquet_without_its_library(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(ValueError, match=r"permclust\[parquet\]"):
+        read(b"PAR1\x15\x04")
+
+
+@pytest.mark.parametrize(
+    ("limit", "content", "message"),
+    [
+        ("MAX_FILE_BYTES", "1.5,2\n" * 20, "larger than the limit"),
+        ("MAX_EXPANDED_BYTES", gzip.compress(b"1.5,2\n" * 20), "expands to more than the limit"),
+        ("MAX_ROWS", "1.5,2\n" * 101, "101 rows, and the limit is 100"),
+        ("MAX_COLUMNS", "1.5," * 100 + "2", "101 columns, and the limit is 100"),
+        ("MAX_CELLS", "1.5,2\n" * 51, "102 cells, and the limit is 100"),
+    ],
+)
+def test_limits(read, monkeypatch, limit, content, message):
+    monkeypatch.setattr(f"permclust.tables.limits.{limit}", 100)
+    with pytest.raises(ValueError, match=f"data: .*{message}"):
+        read(content)
+
+
+def test_utf8_is_never_taken_for_windows_1252(read):
+    rows = "".join(f"Adelie,Torgersen,−{i}.5,female\n" for i in range(14))
+    assert read("species,island,price,sex\n" + rows).points[:2].tolist() == [[-0.5], [-1.5]]
+
+
+def test_a_wide_table(read):
+    X = np.random.default_rng(0).normal(size=(3, 2000))
+    np.testing.assert_array_equal(read(pd.DataFrame(X).add_prefix("g").to_csv()).points, X)
