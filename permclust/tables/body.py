@@ -32,7 +32,7 @@ def _is_comment(row: Row, top: Top) -> bool:
     if not first.startswith("#") or not (is_word(first) or first.endswith("#")):
         return False  # #N/A and #DIV/0! are cells.
     # Among names, an id such as #12 starts a point.
-    has_id = 0 not in top.numeric and first != "#"
+    has_id = 0 not in top.numeric and first.split()[0] != "#"
     is_named_gap = " " not in first and len(row.cells) == top.width
     return not (has_id and (_has_number(row, top) or is_named_gap))
 

@@ -200,7 +200,8 @@ def test_a_long_row_at_the_start_of_a_parser_chunk_is_named(read):
         read(("1.5," * 9 + "2\n") * 2**16 + "1.5," * 10 + "2\n")
 
 
-def test_one_name_over_decimal_commas_is_one_column(read):
-    table = read("mass\n1,5\n2,25\n3\n")
+@pytest.mark.parametrize(("title", "footer"), [("", ""), ("Report 2024\n\n", "\nSource: us\n")])
+def test_one_name_over_decimal_commas_is_one_column(read, title, footer):
+    table = read(title + "mass\n1,5\n2,25\n3\n" + footer)
     assert table.points.tolist() == [[1.5], [2.25], [3]]
     assert "--delimiter" in table.notes[0]
