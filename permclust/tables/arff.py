@@ -34,6 +34,7 @@ def arff_grid(text: str) -> Grid:
     for line, tokens in numbered:
         keyword = tokens[0].lower()
         if keyword == "@data":
+            limits.check_shape(len(source) - line, len(names))  # Sparse instances are about to be filled in.
             break
         if keyword != "@attribute":
             continue
@@ -44,7 +45,6 @@ def arff_grid(text: str) -> Grid:
         names.append(_unquoted(tokens[1]))
         # What a sparse instance leaves out is 0, or a nominal attribute's first level.
         defaults.append(tokens[3] if tokens[2] == "{" else "0")
-    limits.check_shape(len(source), len(names))
 
     lines, records = [], []
     for line, tokens in numbered:

@@ -76,7 +76,10 @@ def parse(cell: Cell) -> Number | None:
 
 def is_missing(cell: Cell) -> bool:
     """Whether ``cell`` is empty, or one of the words that stand where a number is lacking."""
-    return isinstance(cell, str) and cell.strip().lower() in _MISSING_NUMBER
+    if not isinstance(cell, str):
+        return False
+    text = cell.strip()
+    return text.lower() in _MISSING_NUMBER and text != "Na"  # That one names a column of sodium.
 
 
 def is_word(cell: Cell) -> bool:

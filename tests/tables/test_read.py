@@ -201,6 +201,12 @@ def test_bad_arff_is_named(read, row, message):
         read(ARFF + row)
 
 
+def test_the_attributes_of_a_wide_arff_do_not_count_as_rows(read, monkeypatch):
+    monkeypatch.setattr("permclust.tables.limits.MAX_CELLS", 200)
+    attributes = "".join(f"@attribute a{i} real\n" for i in range(50))
+    assert read(f"@relation r\n{attributes}@data\n{{3 1.5}}\n{{7 2.5}}\n").points.shape == (2, 50)
+
+
 def test_parquet(read):
     pytest.importorskip("pyarrow")
     frame = pd.DataFrame(
