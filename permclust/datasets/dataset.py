@@ -1,5 +1,6 @@
 """Points with reference labels, and how well other labels agree with them."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,15 @@ class Dataset:
         """The number of clusters in the first labeling."""
         return int(self.labels.max()) + 1
 
+    @property
+    def sha256(self) -> str:
+        """A hash of the points and the labelings, which does not depend on how a file writes them."""
+        digest = hashlib.sha256(str(self.X.shape).encode())
+        digest.update(self.X.astype("<f8").tobytes())
+        for labels in self.labelings:
+            digest.update(labels.astype("<i8").tobytes())
+        return digest.hexdigest()
+
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, shape={self.X.shape}, n_clusters={self.n_clusters})"
 
@@ -64,7 +74,13 @@ def agreement(labels: ArrayLike, labelings: Any) -> tuple[float, bool]:
     labelings = list(labelings)
     if not labelings:
         raise ValueError("there is no reference labeling to compare with")
+    if np.ndim(labelings[0]) == 0:  # These are the labels of a single labeling.
+        labelings = [labelings]
     found, k = as_labels(labels, np.size(labels), allow_none=True)
-    references = [as_labels(one, len(found)) for one in (labelings if np.ndim(labelings[0]) else [labelings])]
-    ari = max(adjusted_rand_score(known[known >= 0], found[known >= 0]) for known, _ in references)
-    return float(ari), any(count == k for _, count in references)
+    indices, counts = [], []
+    for labeling in labelings:
+        known, count = as_labels(labeling, len(found))
+        clustered = known >= 0
+        indices.append(adjusted_rand_score(known[clustered], found[clustered]))
+        counts.append(count)
+    return float(max(indices)), k in counts

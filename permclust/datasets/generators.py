@@ -8,6 +8,10 @@ from permclust.datasets.dataset import Dataset
 
 Floats = NDArray[np.float64]
 
+_CANDIDATES_PER_CENTRE = 8
+_CENTRE_GAP = 6  # Between the closest centres, in the radius of a cluster of spread 1.
+_FIRST_TURN, _LAST_TURN = 0.25, 1.25  # A spiral's arms start away from the middle, where they would meet.
+
 
 def blobs(
     n: int = 300, n_clusters: int = 3, n_features: int = 2, spread: float = 1.0, seed: int | None = 0
@@ -29,13 +33,15 @@ def blobs(
     labels, _ = _deal(n, n_clusters)
     rng = _generator(seed)
     # Each centre is the candidate farthest from the centres before it.
-    candidates = rng.random((8 * n_clusters, n_features))
-    chosen, gaps, closest = [0], np.full(len(candidates), np.inf), 1.0
+    candidates = rng.random((_CANDIDATES_PER_CENTRE * n_clusters, n_features))
+    chosen = [0]
+    gaps = np.full(len(candidates), np.inf)
+    closest = 1.0
     for _ in range(n_clusters - 1):
         gaps = np.minimum(gaps, np.linalg.norm(candidates - candidates[chosen[-1]], axis=1))
         chosen.append(int(gaps.argmax()))
         closest = gaps.max()
-    centres = candidates[chosen] * (6 * np.sqrt(n_features) / closest)
+    centres = candidates[chosen] * (_CENTRE_GAP * np.sqrt(n_features) / closest)
     return _scatter("blobs", centres[labels], labels, spread, rng)
 
 
@@ -49,13 +55,15 @@ def moons(n: int = 300, noise: float = 0.05, seed: int | None = 0) -> Dataset:
 def rings(n: int = 300, noise: float = 0.05, seed: int | None = 0, *, n_clusters: int = 2) -> Dataset:
     """Concentric circles of radius 1, 2 and so on, blurred by Gaussian ``noise``."""
     labels, along = _deal(n, n_clusters)
-    return _scatter("rings", _polar(labels + 1.0, 2 * np.pi * along), labels, noise, _generator(seed))
+    curve = _polar(labels + 1.0, 2 * np.pi * along)
+    return _scatter("rings", curve, labels, noise, _generator(seed))
 
 
 def spirals(n: int = 300, noise: float = 0.05, seed: int | None = 0, *, n_clusters: int = 2) -> Dataset:
     """Interleaved arms that lie 1 apart and make one turn each, blurred by Gaussian ``noise``."""
     labels, along = _deal(n, n_clusters)
-    turns = np.sqrt(0.25**2 + along * (1.25**2 - 0.25**2))  # The root spaces points evenly along an arm.
+    # The root spaces points evenly along an arm.
+    turns = np.sqrt(_FIRST_TURN**2 + along * (_LAST_TURN**2 - _FIRST_TURN**2))
     curve = _polar(n_clusters * turns, 2 * np.pi * (turns + labels / n_clusters))
     return _scatter("spirals", curve, labels, noise, _generator(seed))
 

@@ -2,12 +2,14 @@
 
 import gzip
 import hashlib
+import json
 import re
+import tempfile
 import zlib
-from itertools import takewhile
+from contextlib import suppress
+from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +27,7 @@ def load(
     *,
     url: str = SUITE_URL,
     cache: str | PathLike[str] | None = None,
+    sha256: str | None = None,
 ) -> Dataset:
     """Read a data set of the clustering benchmark suite, with all its reference labelings.
 
@@ -41,6 +44,9 @@ def load(
         Where that layout is served.
     cache
         Where downloads are kept; by default, ``permclust`` in the user's cache folder.
+    sha256
+        The `Dataset.sha256` that the set must have. For a download it is by default the hash that permclust
+        holds, if it holds one for this set. Every file must also pass its own gzip checksum.
 
     Raises
     ------
@@ -48,61 +54,121 @@ def load(
         If there is no such set.
     ConnectionError
         If the download fails.
+    ValueError
+        If a file is damaged, or the set has another hash. Such a download is not kept.
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w-]*/\w[\w-]*", name, re.ASCII):
         raise ValueError(f"a data set is named BATTERY/NAME, such as 'sipu/flame', not {name!r}")
-    data, labelings = f"{name}.data.gz", [f"{name}.labels{i}.gz" for i in range(MOST_LABELINGS)]
-    root = _download(data, labelings, url, cache) if folder is None else Path(folder).expanduser()
-    if (root / "suite" / data).exists():
-        root /= "suite"
-    X = _read(root / data, str(root / data))
-    paths = [root / labelings[0], *takewhile(Path.exists, (root / file for file in labelings[1:]))]
-    return Dataset(name, X, tuple(_read_labels(path, len(X)) for path in paths))
+    if sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", str(sha256)):
+        raise ValueError(f"sha256 must be 64 hexadecimal digits, as in Dataset.sha256, not {sha256!r}")
+    if folder is not None:
+        root = Path(folder).expanduser()
+        if (root / "suite" / _points_file(name)).exists():
+            root /= "suite"
+        return _read(name, root, sha256, source=str(root))
+
+    url = url.rstrip("/")
+    root = _cache_folder(url, cache)
+    sha256 = sha256 or known_hashes().get(name)
+    with suppress(FileNotFoundError, ValueError):  # A copy that is missing or damaged is downloaded again.
+        return _read(name, root, sha256, source=str(root))
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root) as draft:
+        files = _download(name, url, Path(draft))
+        dataset = _read(name, Path(draft), sha256, source=url)
+        _keep(name, files, Path(draft), root)
+    return dataset
 
 
-def _read(path: Path | str, source: str) -> NDArray[np.float64]:
+def known_hashes() -> dict[str, str]:
+    """`Dataset.sha256` for the sets of version 1.1.0 that permclust is measured on."""
+    return json.loads(resources.files(__package__).joinpath("hashes.json").read_bytes())
+
+
+def _points_file(name: str) -> str:
+    return f"{name}.data.gz"
+
+
+def _labels_files(name: str) -> list[str]:
+    return [f"{name}.labels{number}.gz" for number in range(MOST_LABELINGS)]
+
+
+def _read(name: str, root: Path, sha256: str | None, source: str) -> Dataset:
+    """The set in the folder ``root``. Messages say that it comes from ``source``."""
+    X = _read_numbers(root, _points_file(name), source)
+    labelings: list[NDArray[np.int64]] = []
+    for file in _labels_files(name):
+        if labelings and not (root / file).exists():
+            break
+        labelings.append(_read_labels(root, file, source, len(X)))
+    dataset = Dataset(name, X, tuple(labelings))
+    if sha256 is not None and dataset.sha256 != sha256.lower():
+        raise ValueError(
+            f"{name} from {source} is damaged or has been changed: "
+            f"its SHA-256 hash is {dataset.sha256}, and should be {sha256}"
+        )
+    return dataset
+
+
+def _read_numbers(root: Path, file: str, source: str) -> NDArray[np.float64]:
     try:
-        with gzip.open(path, "rt", encoding="utf-8") as file:
-            return as_points(np.loadtxt(file, ndmin=2))
+        with gzip.open(root / file, "rt", encoding="utf-8") as text:
+            return as_points(np.loadtxt(text, ndmin=2))
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{source} is not a gzipped table of numbers: {error}") from error
+        raise ValueError(f"{source}/{file} is not a gzipped table of numbers: {error}") from error
 
 
-def _read_labels(path: Path, n_rows: int) -> NDArray[np.int64]:
-    labels = _read(path, str(path))
+def _read_labels(root: Path, file: str, source: str, n_rows: int) -> NDArray[np.int64]:
+    labels = _read_numbers(root, file, source)
     if labels.shape != (n_rows, 1) or (labels < 0).any() or (labels % 1).any():
-        raise ValueError(f"{path} must hold one whole number, 0 for noise, for each of the {n_rows} points")
+        raise ValueError(
+            f"{source}/{file} must hold one whole number, 0 for noise, for each of the {n_rows} points"
+        )
     return as_labels(labels[:, 0] - 1, n_rows)[0]
 
 
-def _download(data: str, labelings: list[str], url: str, cache: str | PathLike[str] | None) -> Path:
+def _cache_folder(url: str, cache: str | PathLike[str] | None) -> Path:
+    """A folder for each server, since two may hold different sets under one name."""
     import pooch
 
-    url = url.rstrip("/") + "/"
     root = Path(pooch.os_cache("permclust") if cache is None else cache).expanduser()
-    root /= hashlib.sha256(url.encode()).hexdigest()[:12]
-    if (root / data).exists():  # The points come last, so they mark a whole set, which needs no network.
-        return root
+    return root / hashlib.sha256(f"{url}/".encode()).hexdigest()[:12]
 
-    def download_and_check(source: str, target: str, store: Any) -> None:
-        pooch.HTTPDownloader()(source, target, store)
-        _read(target, source)  # An error page or a cut-off file must not enter the cache.
 
-    store = pooch.Pooch(root, url, registry=dict.fromkeys([data, *labelings]))
+def _download(name: str, url: str, draft: Path) -> list[str]:
+    """Fetch a set's files into ``draft``, and return their names, with that of the points last."""
+    (draft / name).parent.mkdir()
+    files = []
+    for file in _labels_files(name):
+        if not _fetch(f"{url}/{file}", draft / file):
+            break
+        files.append(file)
+    if not files or not _fetch(f"{url}/{_points_file(name)}", draft / _points_file(name)):
+        raise FileNotFoundError(f"there is no data set {name!r} at {url}")
+    return [*files, _points_file(name)]
 
-    def fetch(file: str) -> bool:
-        try:
-            store.fetch(file, downloader=download_and_check)
-        except OSError as error:
-            if not hasattr(error, "response"):  # The disk failed, not the request.
-                raise
-            if getattr(error.response, "status_code", None) == 404:
-                return False
-            raise ConnectionError(
-                f"cannot download {url}{file}; pass folder= to read a copy: {error}"
-            ) from error
-        return True
 
-    if not list(takewhile(fetch, labelings)) or not fetch(data):
-        raise FileNotFoundError(f"there is no data set {data.removesuffix('.data.gz')!r} at {url}")
-    return root
+def _fetch(url: str, path: Path) -> bool:
+    """Download one file. False if the server does not have it."""
+    import pooch
+
+    try:
+        pooch.HTTPDownloader()(url, str(path), None)
+    except OSError as error:
+        if not hasattr(error, "response"):  # The disk failed, not the request.
+            raise
+        path.unlink(missing_ok=True)
+        if getattr(error.response, "status_code", None) == 404:
+            return False
+        raise ConnectionError(f"cannot download {url}; pass folder= to read a copy: {error}") from error
+    return True
+
+
+def _keep(name: str, files: list[str], draft: Path, root: Path) -> None:
+    """Move a checked set into the cache. Its points arrive last, so half a set never passes for a whole."""
+    (root / name).parent.mkdir(exist_ok=True)
+    for file in _labels_files(name):
+        if file not in files:  # It is left from a copy that has been replaced.
+            (root / file).unlink(missing_ok=True)
+    for file in files:
+        (draft / file).replace(root / file)

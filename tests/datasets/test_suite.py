@@ -74,6 +74,40 @@ def test_a_damaged_download_is_not_cached(server, folder):
     assert contents(server.load("toy/three")) == EXPECTED
 
 
+def test_a_set_with_a_known_hash_is_refused_if_it_differs(server, folder, tmp_path):
+    (folder / "sipu").mkdir()
+    for part in FILES:
+        (folder / f"toy/three.{part}.gz").rename(folder / f"sipu/flame.{part}.gz")
+    with pytest.raises(ValueError, match="sipu/flame from http.* SHA-256 hash"):
+        server.load("sipu/flame")
+    assert not list(tmp_path.glob("cache/**/*.gz"))
+    assert contents(load("sipu/flame", folder)) == EXPECTED
+
+
+@pytest.mark.parametrize(("part", "text"), [("data", b"0 0.5\n1 1\n9 8\n"), ("labels1", b"0\n1\n1\n")])
+def test_any_set_can_be_pinned_to_its_hash(server, folder, part, text):
+    sha256 = load("toy/three", folder).sha256
+    (folder / f"toy/three.{part}.gz").write_bytes(gzip.compress(text))
+    for read in server.load, partial(load, folder=folder):
+        with pytest.raises(ValueError, match=sha256):
+            read("toy/three", sha256=sha256)
+
+
+def test_one_changed_bit_is_refused_without_a_known_hash(server, folder):
+    stored = gzip.compress(FILES["data"].encode(), compresslevel=0)
+    (folder / "toy/three.data.gz").write_bytes(stored.replace(b"9 9", b"9 8"))
+    with pytest.raises(ValueError, match="CRC check failed"):
+        server.load("toy/three")
+
+
+def test_a_damaged_cache_is_downloaded_again(server, tmp_path):
+    sha256 = server.load("toy/three").sha256
+    next(tmp_path.glob("cache/*/toy/three.labels1.gz")).unlink()
+    assert contents(server.load("toy/three", sha256=sha256)) == EXPECTED
+    next(tmp_path.glob("cache/*/toy/three.data.gz")).write_bytes(b"<html>")
+    assert contents(server.load("toy/three")) == EXPECTED
+
+
 def test_missing_set(server, folder):
     for read in server.load, partial(load, folder=folder):
         with pytest.raises(FileNotFoundError, match="four"):
