@@ -8,6 +8,8 @@ from permclust.plotting import style
 from permclust.problem import Problem
 from permclust.result import Result
 
+_AXIS_WIDTH = 330  # In printer's points, which the bars share.
+
 
 def labels_of(problem: Problem, result: Result) -> NDArray[np.int64]:
     """The result's labels, if they can be the problem's."""
@@ -26,6 +28,11 @@ def path_of(problem: Problem, result: Result) -> tuple[NDArray[np.int64], NDArra
     return points, labels[problem.rows[points]]
 
 
+def path_lengths(problem: Problem, points: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The distance from each of ``points`` to the next. No plot reads distances in any other way."""
+    return problem.distances[points[:-1], points[1:]].astype(np.float64)
+
+
 def edge_lengths(problem: Problem, result: Result, ax: Axes | None = None) -> Axes:
     """Draw the length of each edge along the permutation, in its cluster's colour, with the cuts in red.
 
@@ -33,14 +40,15 @@ def edge_lengths(problem: Problem, result: Result, ax: Axes | None = None) -> Ax
     that of k-means, raises ValueError.
     """
     points, labels = path_of(problem, result)
-    lengths = problem.distances[points[:-1], points[1:]].astype(np.float64)
+    lengths = path_lengths(problem, points)
     if lengths.any():
         lengths /= lengths.mean()
-    position, cut = np.arange(len(lengths)), labels[:-1] != labels[1:]
+    position = np.arange(len(lengths))
+    cut = labels[:-1] != labels[1:]
 
     ax = style.axes(ax, (6.4, 3.2))
     colours = style.colours(result.n_clusters)[labels[:-1][~cut]]
-    width = np.clip(330 / len(points), 0.5, 5)
+    width = np.clip(_AXIS_WIDTH / len(points), 0.5, 5)
     ax.vlines(position[~cut], 0, lengths[~cut], colors=colours, linewidth=width)
     if cut.any():
         ax.vlines(position[cut], 0, lengths[cut], colors=style.CUT, linewidth=1.4)

@@ -29,10 +29,9 @@ def _components(X: NDArray[np.float64], kept: NDArray[np.bool_]) -> tuple[NDArra
     unit = np.abs(centred[kept]).max()
     centred /= unit
     pca = PCA(2, random_state=0).fit(centred[kept])
-    first, second = (
-        f"principal component {i} ({share:.0%} of variance)"
-        for i, share in enumerate(pca.explained_variance_ratio_, 1)
-    )
+    shares = pca.explained_variance_ratio_
+    first = f"principal component 1 ({shares[0]:.0%} of variance)"
+    second = f"principal component 2 ({shares[1]:.0%} of variance)"
     return unit * pca.transform(centred), first, second
 
 

@@ -4,12 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from permclust._support import checks
 from permclust.plotting import style
+from permclust.plotting.fonts import as_written
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Heights are in rows of names.
+_BAR_SPACING = 0.4
+_GAP_BELOW_BARS = 0.8
+_MOST_TICKS = 20
 
 
 def critical_difference(ranks: "pd.Series", difference: float, ax: Axes | None = None) -> Axes:
@@ -26,38 +33,58 @@ def critical_difference(ranks: "pd.Series", difference: float, ax: Axes | None =
     """
     checks.number("difference", difference, 0)
     ranks = ranks.sort_values(kind="stable")
-    values, count = ranks.to_numpy(np.float64), len(ranks)
+    values = ranks.to_numpy(np.float64)
+    count = len(values)
     if count < 2 or not np.isfinite(values).all():
         raise ValueError("ranks must hold a finite mean rank for each of at least two methods")
-    # Each method starts a group that reaches `difference` further; a group inside another is left out.
-    reach = values.searchsorted(values + difference, side="right") - 1
-    firsts = np.flatnonzero((reach > np.arange(count)) & (np.diff(reach, prepend=-1) > 0))
-    bars, half = 0.4 * (1 + np.arange(len(firsts))), (count + 1) // 2
-    first_row, worst = 0.4 * len(firsts) + 0.8, max(count, values[-1])
+    firsts, lasts = _groups(values, difference)
+    first_row = _BAR_SPACING * len(firsts) + _GAP_BELOW_BARS
+    rows = (count + 1) // 2
+    worst = max(count, values[-1])
     pad = 0.04 * (worst - 1)
 
-    ax = style.axes(ax, (7.0, 1.1 + 0.3 * (first_row + half)))
-    for i, (name, rank) in enumerate(ranks.items()):
-        left = i < half
-        row, edge = first_row + (i if left else count - 1 - i), 1 - pad if left else worst + pad
+    ax = style.axes(ax, (7.0, 1.1 + 0.3 * (first_row + rows)))
+    # The better half is named on the left and the rest on the right, in orders that cross no lines.
+    for place, (name, rank) in enumerate(ranks.items()):
         colour = style.PALETTE[0] if rank == values[0] else style.GREY
-        ax.plot([rank, rank, edge], [0, row, row], "o-", color=colour, markevery=[0], lw=1.1, clip_on=False)
-        ax.annotate(
-            f"{name}  {rank:.2f}" if left else f"{rank:.2f}  {name}",
-            (edge, row),
-            (-5 if left else 5, 0),
-            textcoords="offset points",
-            ha="right" if left else "left",
-            va="center",
-            parse_math=False,
-            annotation_clip=False,
-        )
-    ends = values[firsts] - pad / 4, values[reach[firsts]] + pad / 4
-    ax.hlines(bars, *ends, color=style.INK, linewidth=3.5, capstyle="round", zorder=3)
+        if place < rows:
+            _point_to(ax, rank, f"{name}  {rank:.2f}", (1 - pad, first_row + place), colour)
+        else:
+            _point_to(ax, rank, f"{rank:.2f}  {name}", (worst + pad, first_row + count - 1 - place), colour)
+    heights = _BAR_SPACING * (1 + np.arange(len(firsts)))
+    starts, ends = values[firsts] - pad / 4, values[lasts] + pad / 4
+    ax.hlines(heights, starts, ends, color=style.INK, linewidth=3.5, capstyle="round", zorder=3)
 
-    ax.set(xlim=(1 - pad, worst + pad), ylim=(first_row + half - 0.5, 0), yticks=[])
+    ax.set(xlim=(1 - pad, worst + pad), ylim=(first_row + rows - 0.5, 0), yticks=[])
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.spines["top"].set(visible=True, color=style.GREY, bounds=(1, worst))
-    ax.xaxis.set(ticks_position="top", label_position="top", ticks=np.arange(1, worst + 0.5, 1 + count // 20))
+    ticks = np.arange(1, worst + 0.5, 1 + count // _MOST_TICKS)
+    ax.xaxis.set(ticks_position="top", label_position="top", ticks=ticks)
     ax.set_xlabel(f"mean rank (critical difference {difference:.2f})")
     return ax
+
+
+def _groups(rising: NDArray[np.float64], difference: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and the last method of each largest group whose ranks lie within ``difference``."""
+    last_in_reach = rising.searchsorted(rising + difference, side="right") - 1
+    has_company = last_in_reach > np.arange(len(rising))
+    reaches_further = np.diff(last_in_reach, prepend=-1) > 0  # Otherwise the group before holds this one.
+    firsts = np.flatnonzero(has_company & reaches_further)
+    return firsts, last_in_reach[firsts]
+
+
+def _point_to(ax: Axes, rank: float, label: str, end: tuple[float, float], colour: str) -> None:
+    """Draw a line down from ``rank`` and across to ``end``, and write ``label`` beyond it."""
+    edge, row = end
+    on_the_left = edge < rank
+    ax.plot([rank, rank, edge], [0, row, row], "o-", color=colour, markevery=[0], lw=1.1, clip_on=False)
+    ax.annotate(
+        label,
+        end,
+        (-5 if on_the_left else 5, 0),
+        textcoords="offset points",
+        ha="right" if on_the_left else "left",
+        va="center",
+        annotation_clip=False,
+        **as_written(label),
+    )

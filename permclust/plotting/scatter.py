@@ -15,6 +15,11 @@ from permclust.result import Result
 
 Entries = list[tuple[Artist, object]]
 
+_MOST_IN_LEGEND = 12
+_MOST_VECTOR_POINTS = 5000  # More would make a PDF slow to open, so they are drawn as pixels.
+_MOST_ELONGATED = 8  # Beyond this ratio of width to height, equal scales would leave only a strip.
+_OUTLIER_MARGIN = 0.3  # How far beyond the clusters, relative to their span, the plot may reach.
+
 
 def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: bool = True) -> Axes:
     """Draw the points in their clusters' colours, with the permutation's path and its cut edges.
@@ -33,38 +38,52 @@ def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: boo
         Whether to draw the path, if the result has a permutation.
     """
     labels = labels_of(problem, result)
-    kept, k = labels >= 0, result.n_clusters
+    kept = labels >= 0
     xy, xlabel, ylabel = plane(problem, kept)
-    ax, colours = style.axes(ax, (6.4, 4.8)), style.colours(k)
+    ax = style.axes(ax, (6.4, 4.8))
+    colours = style.colours(result.n_clusters)
     area = np.clip(350 / np.sqrt(len(xy)), 1, 40)
     x, y = xy[kept].T
-    ax.scatter(x, y, s=area, c=colours[labels[kept]], linewidths=0, zorder=2, rasterized=len(x) > 5000)
-    entries: Entries = [
-        (Line2D([], [], marker="o", linestyle="", color=colours[cluster]), f"{cluster} ({size:,})")
-        for cluster, size in enumerate(result.sizes if k <= 12 else [])
-    ]
+    as_pixels = len(x) > _MOST_VECTOR_POINTS
+    ax.scatter(x, y, s=area, c=colours[labels[kept]], linewidths=0, zorder=2, rasterized=as_pixels)
+
+    entries: Entries = []
+    if result.n_clusters <= _MOST_IN_LEGEND:
+        for cluster, size in enumerate(result.sizes):
+            dot = Line2D([], [], marker="o", linestyle="", color=colours[cluster])
+            entries.append((dot, f"{cluster} ({size:,})"))
     if path and result.permutation is not None:
         points, along = path_of(problem, result)
         entries += _draw_path(ax, xy[problem.rows[points]], along, colours)
     entries += _draw_outliers(ax, xy[~kept], xy[kept])
 
-    width, height = np.ptp(xy[kept], axis=0)
-    if ylabel != "row" and width < 8 * height and height < 8 * width:
+    span = np.ptp(xy[kept], axis=0)
+    if ylabel != "row" and span.max() < _MOST_ELONGATED * span.min():
         ax.set_aspect("equal", adjustable="datalim")
     ax.set(xlabel=xlabel, ylabel=ylabel)
-    style.title(ax, f"{k} cluster{'s' * (k != 1)}, {result.objective} {result.score:.3f}")
+    style.title(ax, _title(result))
     style.legend(ax, entries, beside=True)
     return ax
+
+
+def _title(result: Result) -> str:
+    count = "1 cluster" if result.n_clusters == 1 else f"{result.n_clusters} clusters"
+    title = f"{count}, {result.objective} {style.figure_of(result.value)}"
+    if result.minimised:
+        title += " (lower is better)"
+    if not result.feasible:
+        title += ", infeasible"
+    return title
 
 
 def _draw_path(
     ax: Axes, xy: NDArray[np.float64], labels: NDArray[np.int64], colours: NDArray[np.float64]
 ) -> Entries:
-    edges, cut = np.stack([xy[:-1], xy[1:]], axis=1), labels[:-1] != labels[1:]
+    edges = np.stack([xy[:-1], xy[1:]], axis=1)
+    cut = labels[:-1] != labels[1:]
     width = np.clip(18 / np.sqrt(len(xy)), 0.25, 1.3)
-    within = LineCollection(
-        list(edges[~cut]), colors=colours[labels[1:][~cut]], lw=width, alpha=0.55, zorder=1
-    )
+    edge_colours = colours[labels[1:][~cut]]
+    within = LineCollection(list(edges[~cut]), colors=edge_colours, lw=width, alpha=0.55, zorder=1)
     weight = float(np.clip(6 / max(1, cut.sum()), 0.4, 1))  # Many cuts would hide the points.
     cuts = LineCollection(list(edges[cut]), colors=style.CUT, lw=1.3 * weight, alpha=weight, linestyles="--")
     ax.add_collection(within)
@@ -74,12 +93,13 @@ def _draw_path(
 
 def _draw_outliers(ax: Axes, outliers: NDArray[np.float64], others: NDArray[np.float64]) -> Entries:
     span = np.ptp(others, axis=0)
-    margin = np.where(span > 0, 0.3 * span, np.inf)
+    margin = np.where(span > 0, _OUTLIER_MARGIN * span, np.inf)
     shown = np.clip(outliers, others.min(axis=0) - margin, others.max(axis=0) + margin)
-    x, y = shown.T
     moved = (shown != outliers).any(axis=1)
-    return [
-        (ax.scatter(x[rows], y[rows], 30, marker=marker, color=style.INK, zorder=3), f"{name} ({rows.sum()})")
-        for rows, marker, name in ((~moved, "x", "outliers"), (moved, "^", "outliers, off scale"))
-        if rows.any()
-    ]
+    entries: Entries = []
+    for rows, marker, name in ((~moved, "x", "outliers"), (moved, "^", "outliers, off scale")):
+        if rows.any():
+            x, y = shown[rows].T
+            markers = ax.scatter(x, y, 30, marker=marker, color=style.INK, zorder=3)
+            entries.append((markers, f"{name} ({rows.sum()})"))
+    return entries

@@ -6,13 +6,19 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from permclust.plotting import style
+from permclust.plotting.fonts import as_written
 from permclust.plotting.path import labels_of
 from permclust.problem import Problem, isolation
 from permclust.result import Result
 from permclust.solver import solve
 from permclust.stop import Stop
+
+_MOST_BARS = 500  # For one cluster. More would not show.
+_MOST_NAMED = 25
+_MOST_KS = 25
 
 
 def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axes:
@@ -20,26 +26,35 @@ def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axe
 
     Silhouettes are in the problem's metric, whatever its objective. Outliers are left out.
     """
-    labels, sizes = labels_of(problem, result), result.sizes
-    values = problem.silhouettes(labels)[labels >= 0]
-    ordered = values[np.lexsort((-values, labels[labels >= 0]))]
-    k, gap = len(sizes), len(values) * min(0.02, 0.15 / len(sizes))
+    labels = labels_of(problem, result)
+    kept = labels >= 0
+    values = problem.silhouettes(labels)[kept]
+    sizes = result.sizes
+    k = len(sizes)
+    best_first = values[np.lexsort((-values, labels[kept]))]
+    by_cluster = np.split(best_first, sizes.cumsum()[:-1])
+    gap = len(values) * min(0.02, 0.15 / k)
     tops = sizes.cumsum() - sizes + gap * np.arange(k)
 
     ax = style.axes(ax, (6.4, 4.8))
-    for top, bars, colour in zip(tops, np.split(ordered, sizes.cumsum()[:-1]), style.colours(k), strict=True):
-        rows = np.linspace(0, len(bars), min(len(bars), 500) + 1).round().astype(int)  # More would not show.
-        widths = bars[np.minimum(rows, len(bars) - 1)]
-        widths[-2] = bars[-1]  # The worst point is always drawn.
-        ax.fill_betweenx(top + rows, widths, step="post", color=colour, linewidth=0)
+    for top, bars, colour in zip(tops, by_cluster, style.colours(k), strict=True):
+        _draw_bars(ax, top, bars, colour)
     ax.axvline(0, color=style.GREY, linewidth=0.8)
     ax.axvline(values.mean(), color=style.INK, linestyle="--", linewidth=1)
-    named = np.arange(0, k, 1 + k // 25)
+    named = np.arange(0, k, 1 + k // _MOST_NAMED)
     ax.set_yticks((tops + sizes / 2)[named], [f"{cluster} ({sizes[cluster]:,})" for cluster in named])
     ax.set(xlim=(min(values.min(), 0) - 0.05, 1), ylim=(tops[-1] + sizes[-1] + gap, -gap))
     ax.set(xlabel="silhouette", ylabel="cluster (size)")
     style.title(ax, f"Mean silhouette {values.mean():.3f}")
     return ax
+
+
+def _draw_bars(ax: Axes, top: float, bars: NDArray[np.float64], colour: NDArray[np.float64]) -> None:
+    drawn = min(len(bars), _MOST_BARS)
+    edges = np.linspace(0, len(bars), drawn + 1).round().astype(int)
+    widths = bars[np.minimum(edges, len(bars) - 1)]
+    widths[-2] = bars[-1]  # The worst point is always drawn.
+    ax.fill_betweenx(top + edges, widths, step="post", color=colour, linewidth=0)
 
 
 def score_by_k(
@@ -51,7 +66,9 @@ def score_by_k(
     seed: int | None = 0,
     ax: Axes | None = None,
 ) -> Axes:
-    """Solve the problem once for each number of clusters, and draw the scores with the best one marked.
+    """Solve the problem once for each number of clusters, and draw the values with the best one marked.
+
+    A k for which nothing feasible was found is crossed out, and is never the best.
 
     Parameters
     ----------
@@ -65,27 +82,44 @@ def score_by_k(
     ax
         Where to draw. The first line on it holds the numbers.
     """
-    problems = {k: problem.with_clusters(k) for k in sorted(_default_ks(problem) if ks is None else ks)}
-    if not problems:
+    ks = sorted(set(_default_ks(problem) if ks is None else ks))
+    if not ks:
         raise ValueError("ks is empty")
-    scores = {k: solve(fixed, algorithm, stop=stop, seed=seed).score for k, fixed in problems.items()}
-    best = max(scores, key=lambda k: scores[k])
+    problems = [problem.with_clusters(k) for k in ks]  # A k that is refused is refused before any run.
+    results = {
+        k: solve(fixed, algorithm, stop=stop, seed=seed) for k, fixed in zip(ks, problems, strict=True)
+    }
+    feasible = [k for k in ks if results[k].feasible]
+    infeasible = [k for k in ks if not results[k].feasible]
 
     ax = style.axes(ax, grid=True)
-    ax.plot(list(scores), list(scores.values()), "o-", color=style.PALETTE[0], markersize=4)
-    ax.plot(best, scores[best], "o", color=style.CUT, markersize=11, fillstyle="none", markeredgewidth=1.5)
+    ax.plot(ks, [results[k].value for k in ks], "o-", color=style.PALETTE[0], markersize=4)
+    if feasible:
+        best = max(feasible, key=lambda k: results[k].score)
+        value = results[best].value
+        ax.plot(best, value, "o", color=style.CUT, markersize=11, fillstyle="none", markeredgewidth=1.5)
+        style.title(ax, f"Best value {style.figure_of(value)}, at k = {best}")
+    else:
+        style.title(ax, "Nothing feasible was found")
+    if infeasible:
+        values = [results[k].value for k in infeasible]
+        (crosses,) = ax.plot(infeasible, values, "x", color=style.INK, markersize=9)
+        style.legend(ax, [(crosses, "infeasible")])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set_xlabel("number of clusters, k")
-    ax.set_ylabel(problem.objective_name, parse_math=False)
-    style.title(ax, f"Best score {scores[best]:.3f}, at k = {best}")
+    label = style.objective_label(problem.objective_name, results[ks[0]].minimised)
+    ax.set_ylabel(label, **as_written(label))
     return ax
 
 
-def _default_ks(problem: Problem, most: int = 25) -> list[int]:
+def _default_ks(problem: Problem) -> list[int]:
     low, high = problem.min_clusters, problem.max_clusters
     if problem.n_clusters is not None:
         distinct, _ = isolation.count_distinct(problem.distances, 2 * high)
-        low, high = min(2, low), min(2 * high, distinct, problem.n_points // problem.limits.floor)
-    if high - low < most:
+        low = min(2, low)
+        high = min(2 * high, distinct, problem.n_points // problem.limits.floor)
+    if high - low < _MOST_KS:
         return list(range(low, high + 1))
-    return np.maximum(np.geomspace(low, high, most).round().astype(int), low + np.arange(most)).tolist()
+    widening = np.geomspace(low, high, _MOST_KS).round().astype(int)
+    consecutive = low + np.arange(_MOST_KS)
+    return np.maximum(widening, consecutive).tolist()

@@ -9,9 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb, to_rgba_array
 from numpy.typing import NDArray
 
-INK, GREY, FAINT, CUT = "#22262e", "#8b919c", "#e7e9ed", "#d62839"
+from permclust.plotting.fonts import as_written
+
+INK = "#22262e"
+GREY = "#8b919c"
+FAINT = "#e7e9ed"
+CUT = "#d62839"
 #: No red, which is kept for cut edges.
 PALETTE = ["#2f6fc1", "#ee9a1d", "#1f9e7a", "#9a5fc7", "#4cb9e0", "#8c6141", "#e583b9", "#9db32e"]
+_GOLDEN_RATIO = 0.618034
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0), grid: bool = False) -> Axes:
@@ -33,14 +39,30 @@ def colours(count: int) -> NDArray[np.float64]:
     """A different RGBA colour for each of ``count`` clusters or methods."""
     if count <= len(PALETTE):
         return to_rgba_array(PALETTE)[:count]
-    i = np.arange(count)  # Steps of the golden ratio keep consecutive hues far apart.
-    hsv = np.column_stack([(0.6 + 0.618034 * i) % 1, 0.8 - 0.25 * (i % 2), 0.88 - 0.13 * (i % 3)])
-    return to_rgba_array(hsv_to_rgb(hsv))
+    number = np.arange(count)
+    hue = (0.6 + _GOLDEN_RATIO * number) % 1  # From blue, in steps that keep consecutive hues far apart.
+    saturation = 0.8 - 0.25 * (number % 2)
+    brightness = 0.88 - 0.13 * (number % 3)
+    return to_rgba_array(hsv_to_rgb(np.column_stack([hue, saturation, brightness])))
+
+
+def figure_of(value: float) -> str:
+    """An objective's value, whether it is a silhouette or a sum of squares in the millions."""
+    if 1000 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    if 0.01 <= abs(value) < 1000:
+        return f"{value:.3f}"
+    return f"{value:.3g}"
+
+
+def objective_label(name: str, minimised: bool) -> str:
+    """An axis's label for an objective."""
+    return f"{name} ({'lower' if minimised else 'higher'} is better)"
 
 
 def title(ax: Axes, text: str) -> None:
-    """Set a title in which ``$`` is only a dollar."""
-    ax.set_title(text, loc="left", fontsize="medium", parse_math=False)
+    """Set a title that is shown as it was written."""
+    ax.set_title(text, loc="left", fontsize="medium", **as_written(text))
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, object]], beside: bool = False, **options: Any) -> None:
@@ -54,4 +76,4 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, object]], beside: bool = Fa
     # Names go in afterwards, because matplotlib before 3.10 drops those that start with an underscore.
     box = ax.legend([artist for artist, _ in entries], ["name"] * len(entries), **options)
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
-        text.set(text=str(name), parse_math=False)
+        text.set(text=str(name), **as_written(str(name)))

@@ -81,6 +81,26 @@ def test_a_result_without_a_permutation_has_no_path(ax):
         plotting.edge_lengths(problem, result)
 
 
+def test_the_title_has_the_value_and_its_direction(ax):
+    problem, result = solved(X, n_clusters=3)
+    result = replace(result, objective="sum_of_squares", score=-606592390.2, minimised=True, feasible=False)
+    title = plotting.clusters(problem, result, ax).get_title("left")
+    assert title == "3 clusters, sum_of_squares 606,592,390 (lower is better), infeasible"
+
+
+def test_score_by_k_marks_the_lowest_feasible_cost(ax, monkeypatch):
+    problem, result = solved(X)
+
+    def solve(fixed, *_, **__):
+        k = fixed.n_clusters
+        return replace(result, score=-12e7 / k, minimised=True, feasible=k < 4)
+
+    monkeypatch.setattr("permclust.plotting.scores.solve", solve)
+    lines = plotting.score_by_k(problem, [2, 3, 4], ax=ax).lines
+    curve, best, crossed = (line.get_xydata().tolist() for line in lines)
+    assert (curve, best, crossed) == ([[2, 6e7], [3, 4e7], [4, 3e7]], [[3, 4e7]], [[4, 3e7]])
+
+
 def test_refuses_the_result_of_another_problem():
     with pytest.raises(ValueError, match="60 rows"):
         plotting.clusters(pc.Problem(X[:30]), solved(X)[1])

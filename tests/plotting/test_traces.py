@@ -25,7 +25,7 @@ def curve(ax, index):
 def test_convergence_is_the_median_of_step_functions(traces, ax):
     assert plotting.convergence(traces, ax=ax) is ax
     assert curve(ax, 0) == {2: 0.2, 10: 0.3, 20: 0.5, 50: 0.5, 100: 0.5}
-    assert curve(ax, 1) == {1: 0.4}
+    assert curve(ax, 1) == {1: 0.4, 100: 0.4}
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert (band.min(), band.max()) == pytest.approx((0.15, 0.6))
 
@@ -34,7 +34,34 @@ def test_convergence_is_the_median_of_step_functions(traces, ax):
 def test_ecdf_counts_targets_never_reached(traces, ax, targets):
     plotting.ecdf(traces, targets, ax=ax)
     assert curve(ax, 0) == {1: 1 / 6, 10: 2 / 6, 20: 4 / 6, 100: 4 / 6}
-    assert curve(ax, 1) == {1: 0.5}
+    assert curve(ax, 1) == {1: 0.5, 100: 0.5}
+
+
+@pytest.mark.parametrize("plot", [plotting.convergence, plotting.ecdf])
+def test_a_method_with_one_answer_is_a_level_line_even_alone(traces, ax, plot):
+    plot(traces[traces.method == ODD], ax=ax)
+    (start, first), (end, last) = ax.lines[0].get_xydata()
+    assert start < end and first == last
+
+
+def test_a_cost_is_drawn_falling_and_its_targets_are_costs(traces, ax):
+    costs = traces.assign(score=1e8 * (traces.score - 1), minimised=True, objective="sum_of_squares")
+    plotting.convergence(costs, ax=ax)
+    assert curve(ax, 0) == pytest.approx({2: 8e7, 10: 7e7, 20: 5e7, 50: 5e7, 100: 5e7})
+    assert ax.get_ylabel().startswith("sum_of_squares (lower is better)")
+    plotting.ecdf(costs, [7e7 - 1, 4e7], ax=ax)
+    assert curve(ax, 2) == {1: 1 / 6, 10: 2 / 6, 20: 4 / 6, 100: 4 / 6}
+
+
+def test_infeasible_runs_are_counted_and_reach_no_target(traces, ax):
+    traces["feasible"] = (traces.method == "ga") & (traces["repeat"] != 1)
+    plotting.convergence(traces, ax=ax)
+    assert curve(ax, 0) == {1: 0.2, 10: 0.4, 100: 0.4}
+    assert [line.get_linestyle() for line in ax.lines] == ["-", ":"]
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert names == ["ga (1 of 3 infeasible)", f"{ODD} (1 of 1 infeasible)"]
+    plotting.ecdf(traces, 0.4, ax=ax)
+    assert (curve(ax, 2)[100], curve(ax, 3)[100]) == (1 / 3, 0)
 
 
 def test_default_targets_are_each_problems_own(traces, ax):
