@@ -7,6 +7,9 @@ import typer
 
 from permclust.cli.console import tell
 
+_SHOWN = ["problem", "method", "objective", "better", "runs", "infeasible"]
+_SHOWN += ["mean", "min", "max", "gap", "n_clusters", "ari"]
+
 
 def run(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The problems, methods and budget.")],
@@ -18,11 +21,13 @@ def run(
 ) -> None:
     """Run the experiment in a study file, or the part of it that is still missing."""
     from permclust.cli.study import load_study
+    from permclust.experiment.analysis import export
 
     results = load_study(study).run(folder, workers=workers)
-    shown = ["problem", "method", "runs", "mean", "max", "n_clusters", "ari"]
-    summary = results.summary().filter(shown).dropna(axis="columns", how="all")
-    print(summary.to_string(index=False, na_rep="", float_format="{:.4g}".format))
+    summary = results.summary().filter(_SHOWN).dropna(axis="columns", how="all")
+    if not summary["infeasible"].any():
+        summary = summary.drop(columns="infeasible")
+    print(export.plain(summary))
     tell(f"The runs are in {folder}. For plots and tests: permclust report {folder}")
     if len(results.failures):
         first = results.failures.iloc[0]
@@ -42,7 +47,8 @@ def report(
     from permclust.cli.outputs import check_paths
     from permclust.experiment import load_results
 
-    results, path = load_results(folder), output or folder / "report.html"
+    results = load_results(folder)
+    path = output or folder / "report.html"
     if path.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"cannot write the report to {path}: use a name that ends in .html")
     check_paths([str(path)], [])

@@ -16,25 +16,46 @@ ALGORITHMS: dict[str, tuple[str, ...]] = {
     **{name: ("Linkage", name) for name in ("ward", "average", "complete", "single")},
 }
 _OTHER_NAMES = {"genetic": "ga", "swarm": "pso", "k-means": "kmeans"}
+#: The class methods that make another form of an algorithm, and what messages call each.
+FORMS = {"paper": "published", "pure": "pure"}
 _BUILT_IN = ("permclust.operators", "permclust")
 
 
-def algorithm(name: str, settings: Mapping[str, Any], paper: bool = False) -> Any:
-    """The algorithm of that name. None stands for the recommended search."""
-    known = ALGORITHMS.get(_OTHER_NAMES.get(name.lower(), name.lower()))
-    if known == ():
-        if settings or paper:
+def algorithm(name: str, settings: Mapping[str, Any], form: str | None = None) -> Any:
+    """The algorithm of that name, in one of the `FORMS` if given. None stands for the recommended search."""
+    short_name = _OTHER_NAMES.get(name.lower(), name.lower())
+    if short_name == "default":
+        if settings or form:
             raise ValueError('the default search takes no settings; name an algorithm, such as "ga"')
         return None
-    maker, *arguments = known or (name,)
-    made = _named(maker)
-    if isinstance(made, str):
+    maker_name, *arguments = ALGORITHMS.get(short_name, (name,))
+    maker = _named(maker_name)
+    if isinstance(maker, str):
         raise ValueError(f"there is no algorithm {name!r}: use {', '.join(ALGORITHMS)}, or module:Class")
-    if paper and not hasattr(made, "paper"):
-        raise ValueError(f"the algorithm {name!r} has no published form")
-    if hasattr(made, "run") and not isinstance(made, type) and not settings:
-        return made
-    return (made.paper if paper else made)(*arguments, **{k: resolve(v) for k, v in settings.items()})
+    if form is not None:
+        if not hasattr(maker, form):
+            raise ValueError(f"the algorithm {name!r} has no {FORMS[form]} form")
+        maker = getattr(maker, form)
+    elif hasattr(maker, "run") and not isinstance(maker, type):  # It is an algorithm already.
+        if settings:
+            raise ValueError(f"the algorithm {name!r} is an object, not a class, so it takes no settings")
+        return maker
+    return maker(*arguments, **{key: resolve(value) for key, value in settings.items()})
+
+
+def constraints(value: Any) -> list[Any]:
+    """The constraints that a name or a call stands for, or a list of them."""
+    entries = value if isinstance(value, list) else [value]
+    found: list[Any] = []
+    for entry in entries:
+        constraint = resolve(entry)
+        if isinstance(constraint, str):
+            raise ValueError(f"there is no constraint {entry!r}: name your own as module:name")
+        if isinstance(constraint, list | tuple):  # A module may hold, or a function make, a whole list.
+            found += constraint
+        elif constraint is not None:
+            found.append(constraint)
+    return found
 
 
 def resolve(value: Any) -> Any:
@@ -46,7 +67,8 @@ def resolve(value: Any) -> Any:
     if isinstance(value, list):
         return [resolve(item) for item in value]
     if isinstance(value, dict):
-        if not callable(maker := _named(str(value.get("call")))):
+        maker = _named(str(value.get("call")))
+        if not callable(maker):
             raise ValueError(f'{value} needs call = "name" or "module:name" of a class or function')
         return maker(**{key: resolve(item) for key, item in value.items() if key != "call"})
     if not isinstance(value, str):

@@ -20,6 +20,7 @@ from permclust.tables.grid import written
 VERSION = 1
 _READING = [field.name for field in dataclasses.fields(ReadOptions) if field.name != "matrix"]
 _PROBLEM = list(inspect.signature(Problem).parameters)[1:]
+_PLUG_INS = ("metric", "objective", "decoder")
 _GENERATORS = ("blobs", "moons", "rings", "spirals")
 
 
@@ -32,54 +33,84 @@ def load_study(path: Path) -> Experiment:
             raise ValueError(f"this is version {study['version']!r}, and permclust reads version {VERSION}")
         sys.path.insert(0, str(path.resolve().parent))
         with _within("[stop]"):
-            _check_keys(study.get("stop", {}), inspect.signature(Stop).parameters)
-            stop = Stop(**study["stop"]) if "stop" in study else None
+            stop = _stop(study["stop"]) if "stop" in study else None
         methods: dict[str, Any] = {}
-        problems, references = {}, {}
         for name, entry in _entries(study, "methods"):
             with _within(f"[methods.{name}]"):
                 methods |= _methods(name, entry)
+        problems, references, best_known = {}, {}, {}
         for name, entry in _entries(study, "problems"):
             with _within(f"[problems.{name}]"):
                 problems[name], reference = _problem(entry, path.parent)
             if reference is not None:
                 references[name] = reference
-        return Experiment(problems, methods, study.get("repeats", 10), stop, study.get("seed", 0), references)
+            if "best_known" in entry:
+                best_known[name] = entry["best_known"]
+        return Experiment(
+            problems,
+            methods,
+            repeats=study.get("repeats", 10),
+            stop=stop,
+            seed=study.get("seed", 0),
+            references=references,
+            best_known=best_known,
+        )
+
+
+def _stop(entry: dict[str, Any]) -> Stop:
+    _check_keys(entry, inspect.signature(Stop).parameters)
+    return Stop(**entry)
 
 
 def _methods(name: str, entry: dict[str, Any]) -> dict[str, Any]:
-    algorithm, paper = str(entry.pop("algorithm", "default")), entry.pop("paper", False)
+    """The entry's one method, or one for each combination in its grid."""
+    algorithm = str(entry.pop("algorithm", "default"))
+    forms = [form for form in plug_ins.FORMS if entry.pop(form, False)]
+    if len(forms) > 1:
+        raise ValueError(f"give only one of {' and '.join(forms)}")
     choices = entry.pop("grid", {})
-
-    def make(**chosen: Any) -> Any:
-        return plug_ins.algorithm(algorithm, entry | chosen, paper)
-
     if not isinstance(choices, dict) or not all(isinstance(values, list) for values in choices.values()):
         raise ValueError('grid must give a list for each setting, as in grid.crossover = ["ox", "pmx"]')
+
+    def make(**chosen: Any) -> Any:
+        return plug_ins.algorithm(algorithm, entry | chosen, *forms)
+
+    if not choices:
+        return {name: make()}
     labelled = {key: {str(value): value for value in values} for key, values in choices.items()}
-    return grid(make, name, **labelled) if choices else {name: make()}
+    return grid(make, name, **labelled)
 
 
 def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
     """The problem, and its true labels if it has any."""
-    own = [*_READING, "reference"] if "file" in entry else ["folder", "generate"]
-    _check_keys(entry, ["file", "dataset", "standardise", *own, *_PROBLEM])
+    of_the_source = [*_READING, "reference"] if "file" in entry else ["folder", "generate", "sha256"]
+    _check_keys(entry, ["file", "dataset", "standardise", "best_known", *of_the_source, *_PROBLEM])
     if ("file" in entry) == ("dataset" in entry):
         raise ValueError("give either file or dataset")
-    settings = {key: entry[key] for key in _PROBLEM if key in entry}
-    for key in settings.keys() & {"metric", "objective", "decoder"}:
-        settings[key] = plug_ins.resolve(settings[key])
-    if "file" in entry:
-        points, reference = _from_file(entry, folder)
-    else:
-        name = entry["dataset"]
-        if name in _GENERATORS:
-            data = getattr(datasets, name)(**entry.get("generate", {}))
-        else:
-            data = datasets.load(name, folder / entry["folder"] if "folder" in entry else None)
-        points, reference = data.X, data.labelings
+    settings = {key: _setting(key, entry[key]) for key in _PROBLEM if key in entry}
+    read = _from_file if "file" in entry else _from_dataset
+    points, reference = read(entry, folder)
     scale = scales.scaler(points, entry.get("standardise", False), settings.get("metric"))
     return Problem(scale(points), **settings), reference
+
+
+def _setting(key: str, value: Any) -> Any:
+    """What `Problem` takes for a key of the study."""
+    if key in _PLUG_INS:
+        return plug_ins.resolve(value)
+    if key == "constraints":
+        return plug_ins.constraints(value)
+    return value
+
+
+def _from_dataset(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | None]:
+    name = entry["dataset"]
+    if name in _GENERATORS:
+        data = getattr(datasets, name)(**entry.get("generate", {}))
+    else:
+        suite = folder / entry["folder"] if "folder" in entry else None
+        data = datasets.load(name, suite, sha256=entry.get("sha256"))
+    return data.X, list(data.labelings)
 
 
 def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | None]:
@@ -93,7 +124,8 @@ def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | No
         tell(f"{entry['file']}: {note}")
     if not reference:
         return table.points, None
-    column, numbers = find(reference, table.names)[0], {"-1": -1, "": -1}
+    column = find(reference, table.names)[0]
+    numbers = {"-1": -1, "": -1}  # These mean noise. Every other text gets a number when it first appears.
     cells = [written(row.cell(column)) for row in table.rows()]
     return table.points, [numbers.setdefault(cell, len(numbers)) for cell in cells]
 

@@ -1,16 +1,26 @@
-"""Compares methods over problems and repeats, with stored runs, statistics and a report."""
+"""Compares methods over problems and repeats, with stored runs, statistics and a report.
+
+`Experiment` draws up a `plan` of runs. `running` makes them, each as a `record` that `storage` keeps,
+and `Results` hands them to `analysis`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from permclust.experiment.analysis.ranking import Ranking
     from permclust.experiment.experiment import Experiment
     from permclust.experiment.grids import grid
-    from permclust.experiment.ranking import Ranking
     from permclust.experiment.results import Results, load_results
 
 __all__ = ["Experiment", "Ranking", "Results", "grid", "load_results"]
-_HOMES = dict(zip(__all__, ["experiment", "ranking", "results", "grids", "results"], strict=True))
+_HOMES = {
+    "Experiment": "experiment",
+    "Ranking": "analysis.ranking",
+    "Results": "results",
+    "grid": "grids",
+    "load_results": "results",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import secrets
+import warnings
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -10,17 +11,18 @@ from typing import TYPE_CHECKING, Any
 from permclust import threads
 from permclust._support import checks
 from permclust.experiment import inputs, record
-from permclust.experiment.batch import Batch
-from permclust.experiment.fingerprint import Fingerprint
-from permclust.experiment.identity import identity, preserving
-from permclust.experiment.libraries import our_code, versions
-from permclust.experiment.local import run_in_processes
-from permclust.experiment.packing import pack
-from permclust.experiment.plan import Plan, Task
-from permclust.experiment.progress import progress_bar
+from permclust.experiment.analysis.paired import pairs_needed, pairs_to_test
+from permclust.experiment.plan import FORMAT, Plan, Task
 from permclust.experiment.results import Results
-from permclust.experiment.settings import describe_fields
-from permclust.experiment.store import Store
+from permclust.experiment.running.batch import Batch
+from permclust.experiment.running.local import run_in_processes
+from permclust.experiment.running.packing import pack
+from permclust.experiment.running.progress import progress_bar
+from permclust.experiment.storage.fingerprint import Fingerprint
+from permclust.experiment.storage.identity import identity, preserving
+from permclust.experiment.storage.libraries import our_code, versions
+from permclust.experiment.storage.settings import describe_fields
+from permclust.experiment.storage.store import Store
 from permclust.problem import Problem
 from permclust.result import Result
 from permclust.stop import Stop
@@ -47,6 +49,8 @@ class Experiment:
         folder was last run with, or else draws one.
     references
         True labels by problem name: one labeling or a list of them, with -1 for noise.
+    best_known
+        The best known value of the objective, by problem name. It adds the column ``gap``, in per cent.
 
     Attributes
     ----------
@@ -62,16 +66,37 @@ class Experiment:
         stop: Stop | None = None,
         seed: int | None = None,
         references: Mapping[str, Any] | None = None,
+        best_known: Mapping[str, float] | None = None,
     ) -> None:
         checks.whole("repeats", repeats, 1)
         checks.whole("seed", seed, 0, optional=True)
         if stop is not None and not isinstance(stop, Stop):
             raise TypeError(f"stop must be a Stop, such as Stop(evaluations=20_000), not {stop!r}")
-        self.problems, self.methods = inputs.problems(problems), inputs.methods(methods)
+        self.problems = inputs.problems(problems)
+        self.methods = inputs.methods(methods)
         self.references = inputs.references(references, self.problems)
-        self.repeats, self.stop, self.seed = repeats, stop, seed
+        self.best_known = inputs.best_known(best_known, self.problems)
+        self.repeats = repeats
+        self.stop = stop
+        self.seed = seed
         self.results: Results | None = None
         self._unsaved: dict[str, bytes] = {}
+
+    def check_repeats(self, baseline: str | None = None, alpha: float = 0.05) -> int:
+        """Warn, before any run is made, if there are too few repeats for any test to reach significance.
+
+        ``baseline`` and ``alpha`` are those that will be given to `Results.compare`. Returns the fewest
+        repeats with which a method that wins every time is found better.
+        """
+        tests = len(self.problems) * len(pairs_to_test(list(self.methods), baseline))
+        needed = pairs_needed(tests, alpha)
+        if tests and self.repeats < needed:
+            warnings.warn(
+                f"Too few repeats: with {self.repeats}, no test can reach the {alpha:g} level. Holm's "
+                f"correction for this experiment's {tests} needs repeats={needed} or more.",
+                stacklevel=2,
+            )
+        return needed
 
     def run(
         self,
@@ -96,7 +121,8 @@ class Experiment:
         inputs.place(workers, client)
         store = None if folder is None else Store(folder)
         plan = self._plan(store.last_seed() if store else None)
-        tasks, outcomes = plan.tasks(), {}
+        tasks = plan.tasks()
+        outcomes: dict[str, record.Outcome] = {}
         if store:
             self._save(store)
             outcomes = store.read(tasks)
@@ -104,10 +130,12 @@ class Experiment:
         records = self._start(plan, missing, workers, client)
         if store:
             store.write_plan(plan)
+        done = len(tasks) - len(missing)
         try:
-            with closing(records), progress_bar(len(tasks) - len(missing), len(tasks), progress) as advance:
+            with closing(records), progress_bar(done, len(tasks), progress) as advance:
                 for task, text in records:
-                    outcomes[task.key] = outcome = record.decode(text, task.key)
+                    outcome = record.decode(text, task.key)
+                    outcomes[task.key] = outcome
                     if store:
                         self._unsaved[task.key] = text
                         self._save(store)
@@ -122,17 +150,20 @@ class Experiment:
         return self.results
 
     def _plan(self, last_seed: int | None) -> Plan:
-        seed = next(seed for seed in (self.seed, last_seed, secrets.randbits(48)) if seed is not None)
-        problems = {
-            name: _entry(p.settings, shape=p.X.shape, data=Fingerprint([type(p), p.X]).digest)
-            for name, p in self.problems.items()
-        }
-        methods = {
-            name: _entry(method, algorithm="default" if method is None else checks.name_of(method))
-            for name, method in self.methods.items()
-        }
-        stop = _entry(self.stop)
-        return Plan(problems, methods, stop, our_code(), int(self.repeats), int(seed), self.references)
+        seed = last_seed if self.seed is None else self.seed
+        if seed is None:
+            seed = secrets.randbits(48)
+        return Plan(
+            problems={name: _problem_entry(problem) for name, problem in self.problems.items()},
+            methods={name: _method_entry(method) for name, method in self.methods.items()},
+            stop=_entry(self.stop),
+            code=our_code(),
+            repeats=int(self.repeats),
+            seed=int(seed),
+            references=self.references,
+            best_known=self.best_known,
+            format=FORMAT,
+        )
 
     def _start(
         self, plan: Plan, tasks: list[Task], workers: int, client: "Client | None"
@@ -148,14 +179,19 @@ class Experiment:
 
         if client is None:
             return run_in_processes(tasks, batch_of, workers)
-        from permclust.experiment.cluster import run_on_dask
+        from permclust.experiment.running.cluster import run_on_dask
 
         return run_on_dask(tasks, batch_of, client)
 
     def _run_here(self, plan: Plan, tasks: list[Task]) -> Generator[tuple[Task, bytes], None, None]:
-        used: list[tuple[object, str]] = [(self.methods[n], m["identity"]) for n, m in plan.methods.items()]
-        used += [(self.problems[n].settings, p["identity"]) for n, p in plan.problems.items()]
-        with preserving(used if tasks else []):
+        if not tasks:
+            return
+        identities: list[tuple[object, str]] = []
+        for name, method in self.methods.items():
+            identities.append((method, plan.methods[name]["identity"]))
+        for name, problem in self.problems.items():
+            identities.append((problem.settings, plan.problems[name]["identity"]))
+        with preserving(identities):
             for name, group in itertools.groupby(tasks, lambda task: task.problem):
                 batch = Batch(self.problems[name], self.methods, self.stop, versions()["permclust"])
                 for task in group:
@@ -170,6 +206,15 @@ class Experiment:
                 error.add_note(f"The runs stored in {store.folder} are intact. Mend this and run again.")
                 raise
             del self._unsaved[key]
+
+
+def _problem_entry(problem: Problem) -> dict[str, Any]:
+    data = Fingerprint([type(problem), problem.X]).digest
+    return _entry(problem.settings, shape=problem.X.shape, data=data)
+
+
+def _method_entry(method: Any) -> dict[str, Any]:
+    return _entry(method, algorithm="default" if method is None else checks.name_of(method))
 
 
 def _entry(settings: object, **facts: object) -> dict[str, Any]:

@@ -3,11 +3,18 @@
 import dataclasses
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from permclust._support.checks import name_of
-from permclust.experiment.settings import describe
+from permclust.experiment.storage.settings import describe
+
+
+class _Choice(NamedTuple):
+    setting: str
+    label: str
+    value: Any
 
 
 def grid(algorithm: Any, name: str | None = None, /, **choices: Iterable[Any]) -> dict[str, Any]:
@@ -32,25 +39,26 @@ def grid(algorithm: Any, name: str | None = None, /, **choices: Iterable[Any]) -
         algorithm = functools.partial(dataclasses.replace, algorithm)
     if not callable(algorithm):
         raise TypeError(f"grid needs an algorithm, or a class or function that makes one, not {algorithm!r}")
-    axes = [_labelled(setting, values).items() for setting, values in choices.items()]
+    axes = [_labelled(setting, values) for setting, values in choices.items()]
     methods = {}
     for combination in itertools.product(*axes):
-        chosen = dict(zip(choices, combination, strict=True))
-        method = algorithm(**{setting: value for setting, (_, value) in chosen.items()})
-        labels = ", ".join(f"{setting}={label}" for setting, (label, _) in chosen.items())
-        methods[f"{name_of(method) if name is None else name}({labels})"] = method
+        method = algorithm(**{choice.setting: choice.value for choice in combination})
+        prefix = name_of(method) if name is None else name
+        labels = ", ".join(f"{choice.setting}={choice.label}" for choice in combination)
+        methods[f"{prefix}({labels})"] = method
     return methods
 
 
-def _labelled(setting: str, values: Iterable[Any]) -> dict[str, Any]:
+def _labelled(setting: str, values: Iterable[Any]) -> list[_Choice]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise TypeError(f"{setting} must be a list of values to try, not {values!r}")
-    pairs = values.items() if isinstance(values, Mapping) else ((describe(value), value) for value in values)
-    labelled = {}
-    for label, value in pairs:
-        if str(label) in labelled:
-            raise ValueError(f"two values of {setting} are both called {label}; pass a dict to label them")
-        labelled[str(label)] = value
-    if not labelled:
+    if isinstance(values, Mapping):
+        choices = [_Choice(setting, str(label), value) for label, value in values.items()]
+    else:
+        choices = [_Choice(setting, describe(value), value) for value in values]
+    if not choices:
         raise ValueError(f"{setting} has no values to try")
-    return labelled
+    label, uses = Counter(choice.label for choice in choices).most_common(1)[0]
+    if uses > 1:
+        raise ValueError(f"two values of {setting} are both called {label}; pass a dict to label them")
+    return choices

@@ -21,24 +21,33 @@ def problems(given: Mapping[str, Problem]) -> dict[str, Problem]:
 def methods(given: Mapping[str, Any]) -> dict[str, Any]:
     """A checked copy of the methods."""
     for name, method in _named("methods", given).items():
-        if method is not None and (isinstance(method, type) or not callable(getattr(method, "run", None))):
+        runs = callable(getattr(method, "run", None)) and not isinstance(method, type)
+        if method is not None and not runs:
             raise TypeError(f"methods[{name!r}] must be an algorithm, such as TabuSearch(), not {method!r}")
     return dict(given)
 
 
 def references(given: Mapping[str, Any] | None, known: dict[str, Problem]) -> dict[str, list[list[int]]]:
     """For each problem that has any, its labelings numbered from 0, with -1 for noise."""
-    if given is not None and not isinstance(given, Mapping):
-        raise TypeError(f"references must be a dict from problem names to labels, not {type(given).__name__}")
     checked = {}
-    for name, labels in (given or {}).items():
-        if name not in known:
-            raise ValueError(f"references has labels for {name!r}, which is not one of the problems")
+    for name, labels in _by_problem("references", given, known).items():
         try:
-            labelings = labels if np.ndim(next(iter(labels), 0)) else [labels]
+            several = np.ndim(next(iter(labels), 0)) > 0
+            labelings = labels if several else [labels]
             checked[name] = [as_labels(labeling, known[name].n_rows)[0].tolist() for labeling in labelings]
         except (TypeError, ValueError) as error:
             raise ValueError(f"references[{name!r}]: {error}") from None
+    return checked
+
+
+def best_known(given: Mapping[str, float] | None, known: dict[str, Problem]) -> dict[str, float]:
+    """For each problem that has one, its best known value."""
+    checked = {}
+    for name, value in _by_problem("best_known", given, known).items():
+        checks.number(f"best_known[{name!r}]", value)
+        if value == 0:
+            raise ValueError(f"best_known[{name!r}] is 0, and a gap cannot be a percentage of 0")
+        checked[name] = float(value)
     return checked
 
 
@@ -49,6 +58,17 @@ def place(workers: int, client: object) -> None:
         raise TypeError(f"client must be a dask.distributed.Client, not {client!r}")
     if client is not None and workers != 1:
         raise ValueError("give workers or client, not both: a cluster has its own workers")
+
+
+def _by_problem(what: str, given: Mapping[str, Any] | None, known: dict[str, Problem]) -> Mapping[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise TypeError(f"{what} must be a dict with problems' names as keys, not {type(given).__name__}")
+    for name in given:
+        if name not in known:
+            raise ValueError(f"{what} has an entry for {name!r}, which is not one of the problems")
+    return given
 
 
 def _named(what: str, given: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -5,7 +5,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-FORMAT = 1
+#: The format that is written. Every earlier one is still read.
+FORMAT = 2
+_KEY_DIGITS = 32
+# 12 hexadecimal digits make at most 15 decimal ones, which a float64 and a spreadsheet both keep exactly.
+_SEED_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,10 @@ class Task:
 
 @dataclass(frozen=True)
 class Plan:
-    """Each problem, method and stop has an "identity"; a problem also has a digest of its "data"."""
+    """Each problem, method and stop has an "identity"; a problem also has a digest of its "data".
+
+    ``format`` is that of the folder which the plan belongs to. It is part of every key.
+    """
 
     problems: dict[str, dict[str, Any]]
     methods: dict[str, dict[str, Any]]
@@ -32,6 +39,8 @@ class Plan:
     repeats: int
     seed: int
     references: dict[str, list[list[int]]]
+    best_known: dict[str, float] | None = None
+    format: int = 1
 
     def tasks(self) -> list[Task]:
         """Every run, by problem, then method, then repeat."""
@@ -46,9 +55,9 @@ class Plan:
         run = [self.seed, problem, method, repeat]
         settings = {"problem": self.problems[problem], "method": self.methods[method], "stop": self.stop}
         digests = [(part["identity"], part.get("data")) for part in settings.values()]
-        key = _hash([FORMAT, self.code, *run, digests])[:32]
-        # 48 bits make at most 15 digits, which a float64 and a spreadsheet both keep exactly.
-        return Task(key, problem, method, repeat, int(_hash(run)[:12], 16), self.seed, settings)
+        key = _hash([self.format, self.code, *run, digests])[:_KEY_DIGITS]
+        seed = int(_hash(run)[:_SEED_DIGITS], 16)
+        return Task(key, problem, method, repeat, seed, self.seed, settings)
 
 
 def _hash(parts: list[Any]) -> str:

@@ -2,14 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from permclust.experiment.libraries import versions
+from permclust import result_file
 from permclust.experiment.plan import FORMAT, Task
-from permclust.experiment.settings import describe
-from permclust.result import Counts, Improvement, OperatorCount, Result
+from permclust.experiment.storage.libraries import versions
+from permclust.experiment.storage.settings import describe
+from permclust.result import Result
 
 
 @dataclass(frozen=True)
@@ -24,37 +22,23 @@ Outcome = Result | Failure
 
 
 def encode(task: Task, outcome: Outcome) -> bytes:
-    """The record of a run."""
-    kind = "failure" if isinstance(outcome, Failure) else "result"
-    record = {"format": FORMAT, **vars(task), "versions": versions(), kind: outcome}
-    return json.dumps(record, default=_plain, skipkeys=True, separators=(",", ":")).encode()
+    """The record of a run. A detail that JSON cannot hold is described, so that the run is not lost."""
+    record = {"format": FORMAT, **vars(task), "versions": versions()}
+    if isinstance(outcome, Failure):
+        record["failure"] = vars(outcome)
+    else:
+        record["result"] = result_file.encode(outcome, stand_in=describe)
+    return json.dumps(record, separators=(",", ":")).encode()
 
 
 def decode(text: bytes, key: str) -> Outcome:
     """The outcome in a record. Raises ValueError unless it is a whole record of the run ``key``."""
     try:
         record = json.loads(text)
-        if (record["format"], record["key"]) != (FORMAT, key):
+        if record["key"] != key:  # The key covers the format too.
             raise ValueError("it is the record of another run")
-        return Failure(**record["failure"]) if "failure" in record else _result(record["result"])
-    except (KeyError, TypeError, AttributeError) as error:
+        if "failure" in record:
+            return Failure(**record["failure"])
+        return result_file.decode(record["result"])
+    except (KeyError, TypeError) as error:
         raise ValueError(f"it is not a whole record ({error!r})") from None
-
-
-def _result(fields: dict[str, Any]) -> Result:
-    for name, dtype in (("labels", np.int64), ("permutation", np.int64), ("centroids", np.float64)):
-        if fields[name] is not None:
-            fields[name] = np.array(fields[name], dtype=dtype)
-    fields["history"] = tuple(Improvement(**step) for step in fields["history"])
-    fields["counts"] = Counts(**fields["counts"])
-    fields["operators"] = {name: OperatorCount(**count) for name, count in fields["operators"].items()}
-    fields["notes"] = tuple(fields["notes"])
-    return Result(**fields)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Result | Failure | Improvement | Counts | OperatorCount):
-        return vars(value)
-    return describe(value)

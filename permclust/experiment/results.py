@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from permclust._support import atomic
-from permclust.experiment import export, frames, paired, ranking
+from permclust.experiment.analysis import export, frames, iohanalyzer, paired, ranking
+from permclust.experiment.analysis.paper_table import PaperTable, paper_table
+from permclust.experiment.analysis.report import Report
 from permclust.experiment.plan import Plan
 from permclust.experiment.record import Failure, Outcome
-from permclust.experiment.store import Store
+from permclust.experiment.storage.store import Store
 from permclust.result import Result
 
 if TYPE_CHECKING:
@@ -37,7 +39,13 @@ class Results:
         tasks = plan.tasks()
         self._runs = [(task, outcomes[task.key]) for task in tasks if task.key in outcomes]
         self._named = {(task.problem, task.method, task.repeat): outcome for task, outcome in self._runs}
-        self.plan, self.seed, self.missing = plan, plan.seed, len(tasks) - len(self._runs)
+        self.plan = plan
+        self.seed = plan.seed
+        self.missing = len(tasks) - len(self._runs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Tables that were pickled with the runs may lack today's columns, so they are made again.
+        Results.__init__(self, state["plan"], {task.key: outcome for task, outcome in state["_runs"]})
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -68,22 +76,24 @@ class Results:
         return outcome
 
     def summary(self) -> pd.DataFrame:
-        """For each problem and method: the spread of the scores, and the means of the other columns."""
+        """For each problem and method: the spread of the values, and the means of the other columns."""
         return frames.summary(self.table)
 
     def compare(
         self,
-        value: str = "score",
+        value: str = "value",
         baseline: str | None = None,
         by: Literal["repeat", "problem"] = "repeat",
         alpha: float = 0.05,
     ) -> pd.DataFrame:
-        """Two-sided Wilcoxon signed-rank tests, with Holm's correction over the whole table.
+        """Exact two-sided Wilcoxon signed-rank tests, with Holm's correction over the whole table.
 
         Parameters
         ----------
         value
-            "score", "ari" or "right_k", where higher is better; "evaluations" or "seconds", where lower is.
+            The column to compare. "value" is the objective, in its own direction. Higher is better for
+            "score", "ari" and "right_k", and lower for "gap", "evaluations" and "seconds". For the value,
+            the score and the gap, a feasible run beats an infeasible one.
         baseline
             A method to test each of the others against. By default, every pair is tested.
         by
@@ -99,10 +109,11 @@ class Results:
         """
         return paired.compare(self.table, value, baseline, by, alpha)
 
-    def ranks(self, value: str = "score", alpha: float = 0.05) -> ranking.Ranking:
+    def ranks(self, value: str = "value", alpha: float = 0.05) -> ranking.Ranking:
         """Friedman ranks of the methods' means on each problem; with one problem, within each repeat.
 
-        A method with no finished run is left out, and then any problem that some method lacks.
+        A greater share of feasible runs counts before the mean. A method with no finished run is left
+        out, and then any problem that some method lacks.
         """
         return ranking.rank(self.table, value, alpha)
 
@@ -110,38 +121,67 @@ class Results:
         """``table``, by default that of the runs, as CSV. It is also written to ``path``, if given."""
         return _written(path, export.csv(self.table if table is None else table))
 
-    def to_markdown(self, path: File | None = None, table: pd.DataFrame | None = None) -> str:
-        """``table``, by default the summary, as Markdown. It is also written to ``path``, if given."""
-        return _written(path, export.markdown(self.summary() if table is None else table))
+    def to_markdown(
+        self,
+        path: File | None = None,
+        table: pd.DataFrame | None = None,
+        *,
+        value: str = "value",
+        baseline: str | None = None,
+        alpha: float = 0.05,
+    ) -> str:
+        """A table as Markdown, with the arguments of `to_latex`."""
+        return _written(path, export.markdown(self._to_print(table, value, baseline, alpha)))
 
-    def to_latex(self, path: File | None = None, table: pd.DataFrame | None = None) -> str:
-        """``table``, by default the summary, as LaTeX. It is also written to ``path``, if given."""
-        return _written(path, export.latex(self.summary() if table is None else table))
+    def to_latex(
+        self,
+        path: File | None = None,
+        table: pd.DataFrame | None = None,
+        *,
+        value: str = "value",
+        baseline: str | None = None,
+        alpha: float = 0.05,
+    ) -> str:
+        """A table as LaTeX, for the booktabs package.
+
+        Parameters
+        ----------
+        path
+            A file to write it to as well.
+        table
+            Any table. By default the one that papers print: problems by methods, mean ± standard
+            deviation, the best in bold and significance marked.
+        value, baseline, alpha
+            For the default table, as for `compare`. With a baseline, + and − mark what is significantly
+            better and worse than it. Without one, * marks what is significantly worse than the best.
+        """
+        return _written(path, export.latex(self._to_print(table, value, baseline, alpha)))
 
     def to_iohanalyzer(self, path: File | None = None) -> str:
         """The traces as a CSV that IOHanalyzer imports. It is also written to ``path``, if given."""
         sizes = {name: problem["shape"][0] for name, problem in self.plan.problems.items()}
-        return self.to_csv(path, export.iohanalyzer(self.traces, sizes))
+        return self.to_csv(path, iohanalyzer.table(self.traces, sizes))
 
     def plot_convergence(
         self, problem: str | None = None, by: Cost = "evaluations", ax: "Axes | None" = None
     ) -> "Axes":
-        """Each method's best score as the budget is spent. Name the problem if there are several."""
+        """Each method's best value as the budget is spent. Name the problem if there are several."""
         from permclust import plotting
 
         names = list(self.plan.problems)
-        if problem not in names and (problem is not None or len(names) > 1):
+        if problem is None and len(names) == 1:
+            problem = names[0]
+        if problem not in names:
             raise ValueError(f"problem must be one of {names}, not {problem!r}")
-        traces = self.traces if problem is None else self.traces[self.traces["problem"] == problem]
-        return plotting.convergence(traces, by=by, ax=ax)
+        return plotting.convergence(self.traces[self.traces["problem"] == problem], by=by, ax=ax)
 
     def plot_ecdf(self, targets: Any = None, by: Cost = "evaluations", ax: "Axes | None" = None) -> "Axes":
-        """The share of target scores that each method has reached as the budget is spent."""
+        """The share of target values that each method has reached as the budget is spent."""
         from permclust import plotting
 
         return plotting.ecdf(self.traces, targets=targets, by=by, ax=ax)
 
-    def plot_ranks(self, value: str = "score", alpha: float = 0.05, ax: "Axes | None" = None) -> "Axes":
+    def plot_ranks(self, value: str = "value", alpha: float = 0.05, ax: "Axes | None" = None) -> "Axes":
         """The critical-difference diagram of `ranks`."""
         from permclust import plotting
 
@@ -152,14 +192,22 @@ class Results:
 
     def report(self, path: File = "report.html") -> None:
         """Write the tables and plots as one HTML file that needs no other."""
-        from permclust.experiment.report import html
+        _written(path, self._report().html(self.traces))
 
-        _written(path, html(self))
+    def _report(self) -> Report:
+        return Report(self.plan, self.table, self.operators, self.failures, self.missing)
+
+    def _to_print(
+        self, table: pd.DataFrame | None, value: str, baseline: str | None, alpha: float
+    ) -> pd.DataFrame | PaperTable:
+        if table is None:
+            return paper_table(self.table, value, baseline, alpha)
+        if value != "value" or baseline is not None:
+            raise ValueError("value and baseline lay out the default table, so give them or table, not both")
+        return table
 
     def __str__(self) -> str:
-        from permclust.experiment.report import text
-
-        return text(self)
+        return self._report().text()
 
     def __repr__(self) -> str:
         return f"Results(runs={len(self._runs)}, failed={len(self.failures)}, missing={self.missing})"

@@ -39,21 +39,48 @@ def stored():
 
 @pytest.fixture
 def scored():
-    """Makes results from ``{problem: {method: [score, or None for a failure]}}``."""
+    """Makes results from ``{problem: {method: [value, or None for a failure]}}``.
 
-    def outcome(score):
-        if score is None:
+    A value in a list of its own is infeasible. The problems named in ``minimised`` have sums of squares.
+    """
+
+    def outcome(value, minimised):
+        if value is None:
             return Failure("ValueError: <b>bad</b>", "Traceback: <script>")
-        history = (Improvement(1, score - 0.1, 2, 0.01), Improvement(2 + int(abs(score) * 50), score, 2, 0.1))
-        facts = (100, 5, 2 - score, history, 0, "evaluations", "ga", "euclidean", "silhouette")
-        return pc.Result(np.array([0, 0, 1, 1]), None, score, *facts, operators={"op": OperatorCount(9, 2)})
+        feasible = not isinstance(value, list)
+        value = value if feasible else value[0]
+        score = -value if minimised else value
+        first = 2 * score if minimised else score - 0.1
+        found_at = 2 + int(min(abs(score), 1) * 50)
+        return pc.Result(
+            labels=np.array([0, 0, 1, 1]),
+            permutation=None,
+            score=score,
+            evaluations=100,
+            iterations=5,
+            seconds=2 - score,
+            history=(Improvement(1, first, 2, 0.01), Improvement(found_at, score, 2, 0.1)),
+            seed=0,
+            stop_reason="evaluations",
+            algorithm="ga",
+            metric="euclidean",
+            objective="sum_of_squares" if minimised else "silhouette",
+            operators={"op": OperatorCount(9, 2)},
+            feasible=feasible,
+            minimised=minimised,
+        )
 
-    def make(scores):
+    def make(values, minimised=(), best_known=None):
         entry = {"identity": "", "settings": {}, "shape": [4, 1]}
-        methods = next(iter(scores.values()))
+        methods = next(iter(values.values()))
         repeats = len(next(iter(methods.values())))
-        plan = Plan(dict.fromkeys(scores, entry), dict.fromkeys(methods, entry), entry, "", repeats, 0, {})
-        return pc.Results(plan, {t.key: outcome(scores[t.problem][t.method][t.repeat]) for t in plan.tasks()})
+        entries = dict.fromkeys(values, entry), dict.fromkeys(methods, entry), entry
+        plan = Plan(*entries, "", repeats, 0, {}, best_known)
+        outcomes = {
+            task.key: outcome(values[task.problem][task.method][task.repeat], task.problem in minimised)
+            for task in plan.tasks()
+        }
+        return pc.Results(plan, outcomes)
 
     return make
 

@@ -54,6 +54,24 @@ def test_references_give_ari_and_right_k_without_new_runs(small, stored, tmp_pat
     assert_frame_equal(pc.load_results(tmp_path).table, table)
 
 
+def test_best_known_gives_the_gap_without_new_runs(small, stored, tmp_path):
+    assert "gap" not in small().run(tmp_path).table
+    before = stored(tmp_path)
+    table = small(best_known={"k=2": np.float32(0.5)}).run(tmp_path).table
+    np.testing.assert_allclose(table["gap"], (100 - 200 * table["value"]).where(table["problem"] == "k=2"))
+    assert stored(tmp_path) == before
+    assert_frame_equal(pc.load_results(tmp_path).table, table)
+
+
+@pytest.mark.filterwarnings("error")
+def test_too_few_repeats_are_warned_of_only_when_asked(small):
+    methods = dict.fromkeys("abcd", pc.RandomSearch())
+    small(methods=methods, repeats=1).run()
+    with pytest.warns(UserWarning, match="repeats=9"):
+        assert small(methods=methods, repeats=8).check_repeats() == 9
+    assert small(methods=methods, repeats=8).check_repeats(baseline="a") == 8
+
+
 @pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: sys.exit("division by zero")])
 def test_a_failure_is_recorded_shown_and_retried(small, stored, tmp_path, fail):
     mended = tmp_path / "mended"
@@ -128,6 +146,10 @@ def test_progress_goes_to_standard_error_when_asked(small, capsys):
         ({"methods": {"a": two_opt}}, "must be an algorithm"),
         ({"repeats": 0}, "repeats"),
         ({"seed": -1}, "seed"),
+        ({"best_known": {"other": 1}}, "not one of the problems"),
+        ({"best_known": {"k=2": "1"}}, "must be a finite number"),
+        ({"best_known": {"k=2": 0}}, "percentage of 0"),
+        ({"best_known": 0.5}, "must be a dict"),
         ({"stop": 100}, "must be a Stop"),
         ({"references": {"other": [0]}}, "not one of the problems"),
         ({"references": {"k=2": [0, 1]}}, "'k=2'.*24 rows"),

@@ -1,0 +1,1 @@
+"""Turns finished runs into tables, tests, ranks, exports and the report."""

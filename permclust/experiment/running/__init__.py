@@ -1,0 +1,1 @@
+"""Makes an experiment's runs: in this process, in local workers or on a Dask cluster."""
