@@ -1,4 +1,4 @@
-"""What the experiment workbench costs: parallel gain, bookkeeping, loading and Python operators."""
+"""What the experiment workbench costs: parallel gain, bookkeeping, loading, tests and Python operators."""
 
 import tempfile
 import time
@@ -69,6 +69,14 @@ def loading(problem: pc.Problem, runs: int = 1000) -> list[str]:
     return [title, f"{times[1] / times[0]:.1f}x", f"{times[1]:.2f} s and {times[0]:.2f} s", "about 10x"]
 
 
+def paper_table(problem: pc.Problem, methods: int = 10, repeats: int = 30) -> list[str]:
+    searches = {str(number): pc.RandomSearch() for number in range(methods)}
+    results = pc.Experiment({"blobs": problem}, searches, repeats, pc.Stop(evaluations=20), seed=0).run()
+    seconds = best_time(results.to_latex)
+    detail = f"{len(results.compare())} exact tests of {repeats} pairs"
+    return ["The table for a paper", f"{seconds:.2f} s", detail, "under 1 s"]
+
+
 def python_mutation(problem: pc.Problem, evaluations: int = 30_000) -> list[str]:
     def rate(mutation: object) -> float:
         method = pc.GeneticAlgorithm.paper(mutation=mutation, mutation_rate=1.0)
@@ -89,7 +97,8 @@ def main(data: Path | None) -> None:
     """Print the figures, measured on 300 generated points. ``data`` is not needed."""
     problem = pc.Problem(pc.datasets.blobs(300, 3).X)
     with threads.limit(1):  # Each worker has one thread, so the run that they are compared with has too.
-        rows = [measure(problem) for measure in (parallel_gain, bookkeeping, loading, python_mutation)]
+        measures = (parallel_gain, bookkeeping, loading, paper_table, python_mutation)
+        rows = [measure(problem) for measure in measures]
         rows.append(python_mutation(problem.with_clusters(3)))
     print_table(["Figure", "Measured", "From", "Goal"], rows)
 

@@ -14,6 +14,7 @@ from permclust.experiment import inputs, record
 from permclust.experiment.analysis.paired import pairs_needed, pairs_to_test
 from permclust.experiment.plan import FORMAT, Plan, Task
 from permclust.experiment.results import Results
+from permclust.experiment.running.afresh import refresh_memoised
 from permclust.experiment.running.batch import Batch
 from permclust.experiment.running.local import run_in_processes
 from permclust.experiment.running.packing import pack
@@ -191,6 +192,7 @@ class Experiment:
             identities.append((method, plan.methods[name]["identity"]))
         for name, problem in self.problems.items():
             identities.append((problem.settings, plan.problems[name]["identity"]))
+        refresh_memoised([value for value, _ in identities])
         with preserving(identities):
             for name, group in itertools.groupby(tasks, lambda task: task.problem):
                 batch = Batch(self.problems[name], self.methods, self.stop, versions()["permclust"])

@@ -12,6 +12,7 @@ from permclust.experiment.analysis.paper_table import Cell, PaperTable
 
 _MARKUP = re.compile(r"[\\`*\[\]|]|(?<![^\W_])_|_(?![^\W_])")  # An underscore inside a word is inert.
 _ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>$~"})
+_MARKDOWN_MARKS = {"": "", "*": r"\*", "+": " (+)", "−": " (−)"}
 _LATEX_MARKS = {"": "", "*": "$^{*}$", "+": "$^{+}$", "−": "$^{-}$"}
 
 
@@ -76,8 +77,7 @@ def _markdown_cell(cell: Cell) -> str:
     text = _markdown_text(cell.text)
     if cell.bold:
         text = f"**{text}**"
-    if cell.mark:
-        text += " " + _markdown_text(cell.mark)
+    text += _MARKDOWN_MARKS[cell.mark]
     return f"{text} ({cell.remark})" if cell.remark else text
 
 

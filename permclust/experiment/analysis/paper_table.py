@@ -37,6 +37,10 @@ class PaperTable:
 
 def paper_table(table: pd.DataFrame, value: str, baseline: str | None, alpha: float) -> PaperTable:
     """Lay out the column ``value`` of the table of runs. The marks are the verdicts of `paired.compare`."""
+    samples.check_column(table, value)
+    # A problem with no references has no ARI, and one with no best known value has no gap.
+    unmeasured = table["error"].isna() & table[value].isna()
+    table = table[~unmeasured]
     tests = paired.compare(table, value, baseline, "repeat", alpha)
     methods = list(table["method"].unique())
     problems = dict(list(table.groupby("problem", sort=False)))

@@ -29,10 +29,14 @@ _GLOBAL_GENERATORS = {id(getattr(draw, "__self__", draw)) for draw in (random.se
 
 
 class Fingerprint:
-    """The ``digest`` of a value, and the user's own ``modules`` that its code comes from."""
+    """The ``digest`` of a value, and the user's own ``modules`` that its code comes from.
+
+    ``memoised`` lists the functions in it that Numba compiles or `functools` caches, callees first.
+    """
 
     def __init__(self, value: object) -> None:
         self.modules: set[str] = set()
+        self.memoised: list[Any] = []
         self._depth = 0
         self._seen: ChainMap[int, tuple[object, bytes]] = ChainMap()  # Holds values, so no id is reused.
         self.digest = self._digest(value).hex()
@@ -50,6 +54,8 @@ class Fingerprint:
             parts = b"".join(self._digest(part) for part in self._parts(value))
             self._depth -= 1
             self._seen[id(value)] = value, hashlib.sha256(parts).digest()
+            if issubclass(type(value), Dispatcher | CachedFunction):
+                self.memoised.append(value)
         return self._seen[id(value)][1]
 
     def _apart(self, member: object) -> bytes:

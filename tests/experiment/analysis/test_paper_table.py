@@ -23,10 +23,10 @@ def test_markdown_has_problems_by_methods(results):
     assert cost[1:] == [
         "sum_of_squares (lower is better)",
         "**600000004 ± 2**",
-        r"700000004 ± 2 \*",
-        r"500000000 ± 0 \* (8 infeasible)",
+        r"700000004 ± 2\*",
+        r"500000000 ± 0\* (8 infeasible)",
     ]
-    assert shape[2:] == [r"−0.0350 ± 0.0245 \*", "**0.5350 ± 0.0245**", "– (8 failed)"]
+    assert shape[2:] == [r"−0.0350 ± 0.0245\*", "**0.5350 ± 0.0245**", "– (8 failed)"]
 
 
 def test_latex_marks_against_a_baseline(results):
@@ -53,6 +53,13 @@ def test_the_best_of_single_runs(scored, a, b, expected):
     text = scored({"p": {"a": [a], "b": [b]}}).to_markdown()
     assert rows(text)[2][1:] == expected
     assert "too few pairs to tell" in text
+
+
+def test_a_problem_without_a_best_known_value_has_no_row_of_gaps(scored):
+    results = scored({name: {"a": STEPS + 1, "b": STEPS} for name in "pq"}, best_known={"q": 10})
+    text = results.to_markdown(value="gap", baseline="b")
+    assert rows(text)[2:] == [["q", "**55.00 ± 24.49** (+)", "65.00 ± 24.49"]]
+    assert "too few" not in text
 
 
 def test_a_given_table_takes_no_layout(results):
