@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from deap import base, tools
+from deap import base
 
 from permclust._support import checks
 from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
 from permclust.algorithms.variation import Operators, Variation
-from permclust.deap_adapter import Fitness
+from permclust.deap_adapter import Fitness, Logbook
 from permclust.search.evaluator import Evaluator
 from permclust.search.run import Run
 from permclust.search.solution import Solution, by_rank
@@ -82,7 +82,7 @@ class GeneticAlgorithm(Search):
         """Evolve until the evaluator ends the run."""
         run = self.begin(evaluator, rng, self.restart_after)
         toolbox = self._toolbox(run, evaluator, rng)
-        logbook = evaluator.details["logbook"] = tools.Logbook()
+        logbook = evaluator.details["logbook"] = Logbook()
         population = toolbox.population()
         for generation in evaluator.iterations():
             parents = toolbox.select(population, self.population_size - (self.elites or 0))

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import naive
 import permclust as pc
 from permclust._support import partitions
-from permclust.polish import Polisher
 
 
 @given(
@@ -23,7 +22,11 @@ def test_a_climb_gains_and_knows_its_exact_score(X, objective, k, floor, seed):
     problem = pc.Problem(X, k, min_cluster_size=floor, objective=objective, decoder=pc.Separators())
     assume(not len(problem.outliers))
     start = problem.cut(np.random.default_rng(seed).permutation(problem.n_genes))
-    labels, score = Polisher(pc.LocalSearch(), pc.Evaluator(problem, pc.Stop(10_000)))._climb(start, 2)
+    climber = problem.scorer().climber()
+    climber.start(start.copy())
+    for _ in range(3):
+        score = climber.sweep(pc.Effort(10**6, 2, True, False), np.random.default_rng(seed)).score
+    labels = climber.labels
     assert score == pytest.approx(naive.score(X, labels, objective), abs=1e-6)
     assert score >= naive.score(X, start, objective) - 1e-6
     assert problem.limits.allow(np.bincount(partitions.numbered(labels)[0]))
