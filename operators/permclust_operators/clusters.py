@@ -67,7 +67,7 @@ def dissolve(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> 
     if len(sizes) == 1:
         return labels.copy()
     # Half of the time a small one is likelier: two clusters that share one true group are each small.
-    weights = sizes**-2.0 if rng.random() < 0.5 else np.ones(len(sizes))
+    weights = sizes.astype(np.float64) ** -2 if rng.random() < 0.5 else np.ones(len(sizes))
     doomed = weighted(weights, rng.random())
     members = np.flatnonzero(labels == doomed)
     child = labels - (labels > doomed)

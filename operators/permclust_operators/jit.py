@@ -46,7 +46,7 @@ def _watch_imported_kernels(compiled: Any) -> None:
     """Make the cache expire when a kernel imported from another file changes, which Numba would miss."""
     function = compiled.py_func
     named = function.__globals__.values()
-    imported = [
+    imported: list[Any] = [
         value for value in named if isinstance(value, Dispatcher) and value.__module__ != function.__module__
     ]
     index = compiled._cache._cache_file

@@ -77,5 +77,5 @@ def _far_pair(labels: Labels, problem: ProblemView, rng: np.random.Generator) ->
 
 def _remoteness(points: NDArray[np.int64], problem: ProblemView) -> NDArray[np.float64]:
     """Weights that strongly favour whatever is far from ``points``."""
-    total = np.sum([problem.distances_from(point) for point in points], axis=0, dtype=np.float64)
+    total = np.array([problem.distances_from(point) for point in points], dtype=np.float64).sum(axis=0)
     return (total / (total.max() or 1)) ** _FAR_POWER

@@ -28,7 +28,7 @@ class Safeguards(Constraint):
     guards: Guarded
 
     @property
-    def needs_every_partition(self):
+    def needs_every_partition(self) -> bool:  # type: ignore[override]
         return len(self.guards.members) > 0
 
     def violation(self, partition: Partition) -> float:

@@ -148,10 +148,13 @@ class Evaluator:
         if self.best is not None:
             self.budget.check()
 
+    def borrowed(self) -> "Evaluator":
+        """A weak proxy for plug-ins to keep, so that no reference cycle keeps the matrix after the run."""
+        return weakref.proxy(self)
+
     @cached_property
     def _improver(self) -> Improver:
-        # Through a proxy, since a cycle of references would keep the matrix alive after the run.
-        return improver_for(self._local_search, weakref.proxy(self), self._rng)
+        return improver_for(self._local_search, self.borrowed(), self._rng)
 
     def _evaluate_batch(self, batch: Sequence[Solution]) -> None:
         permutations = np.array([self.permutation_of(solution) for solution in batch])

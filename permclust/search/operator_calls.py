@@ -27,7 +27,7 @@ class Caller:
     def __init__(self, operator: Any, evaluator: Evaluator, rng: np.random.Generator) -> None:
         self.tally = evaluator.tallies.of(operator)
         if hasattr(operator, "in_run"):
-            operator = operator.in_run(evaluator)
+            operator = operator.in_run(evaluator.borrowed())
         self._traits = traits_of(operator)
         self._on_labels = self._traits.label_form is not None
         self._function = self._traits.label_form or operator

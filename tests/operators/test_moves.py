@@ -3,7 +3,7 @@ import pytest
 
 import naive_operators as naive
 from permclust.operators import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
-from permclust_operators.moves import two_opt_many
+from permclust_operators.traits import traits_of
 
 NEIGHBOURHOODS = {
     two_opt: naive.reversals,
@@ -60,4 +60,4 @@ def test_refuses_a_permutation_shorter_than_the_problem(move):
 def test_two_opt_in_bulk_equals_one_call_at_a_time():
     rng, genes = np.random.default_rng(0), np.arange(9)
     singly = [two_opt(genes, None, rng) for _ in range(50)]
-    assert (two_opt_many(genes, 50, np.random.default_rng(0)) == singly).all()
+    assert (traits_of(two_opt).many(genes, 50, None, np.random.default_rng(0)) == singly).all()
