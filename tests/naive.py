@@ -31,6 +31,11 @@ def score(X, labels, objective="silhouette", metric="euclidean"):
     return values.mean()
 
 
+def sum_of_squares(X, labels):
+    X, labels = np.reshape(X, (len(X), -1)).astype(float), np.asarray(labels)
+    return sum(((X[labels == c] - X[labels == c].mean(axis=0)) ** 2).sum() for c in set(labels) - {-1})
+
+
 def numbered(labels):
     first = {}
     return [first.setdefault(label, len(first)) for label in labels]

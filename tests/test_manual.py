@@ -1,11 +1,16 @@
 """Runs every example, and the Python blocks of every page of the manual."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+
+import permclust as pc
 
 ROOT = Path(__file__).parent.parent
 BLOCKS = {
@@ -21,8 +26,9 @@ EXPECTED = {
     "custom_operator": r"mend_long_edge +score .*; [1-9]\d*/\d+ improved",
     "kmeans_classify": r"clusters +5",
     "reproduce_paper": r"(?i)ward",
-    "simulated_annealing": r"SimulatedAnnealing +score 0\.\d+, evaluations 10,000",
 }
+EXAMPLES = sorted(ROOT.glob("examples/*.py"))
+MEASURED = ["incremental_objective", "simulated_annealing"]  # These have tests of their own, below.
 
 
 def run(folder, *arguments):
@@ -39,7 +45,24 @@ def test_a_page_runs(page, tmp_path):
     assert run(tmp_path, "page.py").endswith("reached the end\n")
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("example", [path for path in EXAMPLES if path.stem not in MEASURED], ids=lambda path: path.stem)
 def test_an_example_runs(example, tmp_path):
     quick = ["--repeats", 1, "--evaluations", 100] if example.stem == "reproduce_paper" else []
     assert re.search(EXPECTED[example.stem], run(tmp_path, example, *quick))
+
+
+def test_simulated_annealing_comes_within_one_per_cent_of_the_ga(tmp_path):
+    printed = run(tmp_path, ROOT / "examples/simulated_annealing.py")
+    annealed, evolved = np.reshape([float(line.split()[-1]) for line in printed.splitlines()], (2, 2)).T
+    assert annealed == pytest.approx(evolved, rel=0.01)
+
+
+def test_the_incremental_objective_beats_weighted_kmeans_and_matches_the_built_in_one():
+    example = runpy.run_path(ROOT / "examples/incremental_objective.py", run_name="__main__")
+    towns, populations = example["towns"], example["populations"]
+    result = pc.solve(example["weighted"], seed=0)
+    kmeans = KMeans(20, n_init=10, random_state=0).fit(towns, sample_weight=populations)
+    assert example["weighted"].value(kmeans.labels_) == pytest.approx(kmeans.inertia_, rel=1e-4)
+    assert result.value < kmeans.inertia_ and result.counts.trial_moves
+    equal = pc.Problem(towns, 20, objective=example["WeightedSquares"](np.ones(len(towns))))
+    assert pc.solve(equal, seed=0).value == pytest.approx(example["unweighted"].value, rel=0.01)
