@@ -1,4 +1,4 @@
-"""The sum of squares on one thread: the time to reach the values of HG-means and of k-means with 10 restarts."""
+"""The sum of squares on one thread: the time to reach the values of HG-means and of k-means."""
 
 import statistics
 from collections.abc import Iterator
@@ -21,7 +21,9 @@ MATCH = 1e-6
 IRIS_OPTIMA = [152.348, 78.8514, 57.2285, 46.4462, 39.0400, 34.2982, 29.9889, 27.7861, 25.8341]
 
 
-def solve(X: np.ndarray, k: int, stop: pc.Stop | None, seed: int, objective: Any = "sum_of_squares") -> pc.Result:
+def solve(
+    X: np.ndarray, k: int, stop: pc.Stop | None, seed: int, objective: Any = "sum_of_squares"
+) -> pc.Result:
     return pc.solve(pc.Problem(X, k, objective=objective), stop=stop, seed=seed)
 
 
@@ -99,7 +101,7 @@ peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM
 print(result.value, int(peak) / 1024)
 """
     value, peak = map(float, in_new_process(code).split())
-    print(f"birch1, k = 100: k-means {fit.inertia_:.5g} in {seconds:.1f} s, which is reached in {reached:.2f} s.")
+    print(f"birch1, k = 100: k-means {fit.inertia_:.5g} in {seconds:.1f} s, reached in {reached:.2f} s.")
     print(f"In the same time: {value:.5g}, with a peak of {peak:.0f} MiB.")
 
 
@@ -109,7 +111,14 @@ def main(data: Path | None) -> None:
         solve(load_iris().data, 10, pc.Stop(5000), 0)  # Compiles.
         header = ["set", "k", "k-means, ms", "sooner than k-means", "sooner than HG-means"]
         print_table([*header, "default run / k-means", "its gap", "misses"], against_peers(folder))
-        header = ["set", "k", "example's time / built-in's", "for an evaluation", "built-in's gap", "example's"]
+        header = [
+            "set",
+            "k",
+            "example's time / built-in's",
+            "for an evaluation",
+            "built-in's gap",
+            "example's",
+        ]
         print_table(header, plug_in(folder))
         iris()
         birch(folder)

@@ -45,7 +45,9 @@ def test_a_page_runs(page, tmp_path):
     assert run(tmp_path, "page.py").endswith("reached the end\n")
 
 
-@pytest.mark.parametrize("example", [path for path in EXAMPLES if path.stem not in MEASURED], ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "example", [path for path in EXAMPLES if path.stem not in MEASURED], ids=lambda path: path.stem
+)
 def test_an_example_runs(example, tmp_path):
     quick = ["--repeats", 1, "--evaluations", 100] if example.stem == "reproduce_paper" else []
     assert re.search(EXPECTED[example.stem], run(tmp_path, example, *quick))

@@ -88,14 +88,14 @@ class GeneticAlgorithm(Search):
             parents = toolbox.select(population, self.population_size - (self.elites or 0))
             children = toolbox.evaluate(self._vary(parents, toolbox, rng))
             population = self._survivors(population, children)
-            scores = [member.score for member in population]
+            best_rank = max(map(by_rank, population))
             logbook.record(
                 generation=generation,
                 evaluations=evaluator.budget.evaluations,
-                max=max(scores),
-                mean=sum(scores) / len(scores),
+                max=best_rank[1],
+                mean=sum(member.score for member in population) / len(population),
             )
-            if run.stuck(max(map(by_rank, population))):
+            if run.stuck(best_rank):
                 population = toolbox.population()
 
     def _toolbox(self, run: Run, evaluator: Evaluator, rng: np.random.Generator) -> base.Toolbox:

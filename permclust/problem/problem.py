@@ -39,10 +39,10 @@ class Problem:
         "euclidean", "shape", "minimax", "precomputed", a name from `scipy.spatial.distance`, or a
         function of two points.
     min_cluster_size
-        For the silhouette, by default a floor that grows with the data, and far-off points are set aside
-        as outliers. 1 is the raw problem: no limit, and nothing set aside.
+        For the silhouette, by default 5 where n allows, and far-off points are set aside as
+        outliers. 1 is the raw problem: no limit, and nothing set aside.
     max_clusters
-        With k free, by default the square root of n, and at least 10.
+        With k free, by default the square root of n, at least 10, and more if there are more plain groups.
     decoder
         By default `LongEdges`, or `Separators` where long edges could not mark the clusters.
     objective
@@ -110,9 +110,7 @@ class Problem:
 
         data = metrics.checked_data(X, metric)
         setup.check_needs(self.objective, self.metric_name, requested)
-        self.space, self._isolation = setup.search_space(
-            data, metric, self.objective, requested, int(memory_limit)
-        )
+        self.space = setup.search_space(data, metric, self.objective, requested, int(memory_limit))
         self.row_map = self.space.row_map
         self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
         self.n_rows, self.n_points = self.row_map.n_rows, self.space.n_points
@@ -122,14 +120,14 @@ class Problem:
     def _constrain(self, requested: RequestedLimits) -> None:
         """Set all that depends on k: the limits, the other constraints and the decoder."""
         self._requested, self.n_clusters = requested, requested.n_clusters
-        limits = setup.limits_for_rows(self.space, self._isolation, self.objective, requested)
+        limits = setup.limits_for_rows(self.space, self.objective, requested)
         self.min_clusters, self.max_clusters, self.min_cluster_size = limits.fewest, limits.most, limits.floor
         self.limits = setup.limits_for_points(limits, self.row_map)
 
         self.constraints: tuple[Constraint, ...] = (self.limits, *self._own_constraints)
         has_own_rules = bool(requested.min_cluster_size or self._own_constraints)
         if self.objective.guards == "all" and self.settings["safeguards"] and not has_own_rules:
-            self.constraints += (setup.safeguards_for(self.row_map, self._isolation, self.limits),)
+            self.constraints += (setup.safeguards_for(self.space, self.limits),)
 
         self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
         self.n_genes = calls.checked_length(self)

@@ -8,6 +8,7 @@ from permclust._support import checks
 from permclust.constraints.sizes import Limits
 
 _LEAST_DEFAULT_CAP = 10  # On k, for data so small that its square root would be less.
+_HEADROOM = 1.5  # Not every cluster is plain enough to have been counted.
 HANDFUL = 5  # Fewer points than this are too few to be called a cluster.
 
 
@@ -28,21 +29,13 @@ class RequestedLimits:
             if getattr(self, low) > getattr(self, high):
                 raise ValueError(f"{low}={getattr(self, low)} is more than {high}={getattr(self, high)}")
 
-    def most(self, n: int) -> int:
+    def most(self, n: int, plain_groups: int = 0) -> int:
         """The largest k to consider for ``n`` points, before sizes and duplicates are taken into account."""
-        default = max(_LEAST_DEFAULT_CAP, round(math.sqrt(n)), 2 * (self.min_clusters or 0))
+        room_for_groups = int(_HEADROOM * plain_groups)
+        default = max(_LEAST_DEFAULT_CAP, round(math.sqrt(n)), room_for_groups, 2 * (self.min_clusters or 0))
         return int(min(n, self.n_clusters or self.max_clusters or default))
 
-    def default_floor(self, n: int, smallest_group: int) -> int:
-        """The least size of a cluster, given that of the smallest group that must be able to form one."""
-        most = self.most(n)
-        half_the_mean = n // (2 * most)
-        share = n // (10 * most) if self.n_clusters else min(n // 100, half_the_mean)
-        handful = min(HANDFUL, n // 10, half_the_mean)
-        floor = min(max(share, handful), smallest_group)
-        return min(n, max(2, floor))
-
-    def resolve(self, n: int, distinct: int, default_floor: int, set_aside: int) -> Limits:
+    def resolve(self, n: int, most: int, distinct: int, default_floor: int, set_aside: int) -> Limits:
         """The limits for ``n`` points, of which ``distinct`` differ. Refuses those that cannot be met."""
         floor = int(self.min_cluster_size or default_floor)
         name = "n_clusters" if self.n_clusters else "min_clusters"
@@ -58,10 +51,15 @@ class RequestedLimits:
             count = words.get(distinct, f"are only {distinct} distinct points")
             raise ValueError(f"{name}={needed}, but there {count}{hint}")
         if self.min_cluster_size and not (self.n_clusters or self.min_clusters) and floor > 1:
-            needed = min(2, self.most(n))
+            needed = min(2, most)
         if needed * floor > n:
             raise ValueError(f"{name}={needed} times min_cluster_size={floor} is more than {n} points{hint}")
 
-        most = min(self.most(n), distinct, n // floor)
+        most = min(most, distinct, n // floor)
         fewest = int(self.n_clusters or min(most, max(2, needed)))
         return Limits(fewest, most, floor)
+
+
+def default_floor(n: int, most: int) -> int:
+    """A handful of points, or fewer where that would be a tenth of them all, or half the mean size."""
+    return min(n, max(2, min(HANDFUL, n // 10, n // (2 * most))))

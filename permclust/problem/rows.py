@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from permclust import metrics
 from permclust._support import partitions
 from permclust._support.arrays import Ints
+from permclust._support.row_index import RowIndex
 from permclust.problem import sampling
 from permclust_operators.protocols import Labels
 
@@ -53,9 +54,17 @@ class RowMap:
     def row_labels(self, labels: Labels, floor: int) -> Labels:
         """From a label for each point to a label for each row, with at least ``floor`` rows in a cluster."""
         if self.sampled:
-            extended = sampling.extend(self.kept.metric, self.sample, labels, floor)
+            extended = sampling.extend(self.kept.metric, self.sample, labels, self._twins, floor)
             labels = partitions.numbered(extended)[0]
         return self.with_outliers(labels)
+
+    @cached_property
+    def _twins(self) -> Ints:
+        """For each kept row, a point in the search that is equal to it, or -1."""
+        kept = self.kept
+        if kept.metric_setting == "precomputed":
+            return np.full(len(kept.rows), -1)
+        return RowIndex(kept.data[self.rows]).find(kept.data)[kept.rows]
 
     def with_outliers(self, labels: Labels) -> Labels:
         """From a label for each kept row to a label for each row."""

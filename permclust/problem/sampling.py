@@ -3,23 +3,26 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permclust import progress, threads
 from permclust._support import memory
+from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.clusters.streaming import sum_by_cluster
 from permclust.constraints.sizes import Limits
-from permclust.metrics.base import Metric, Rows
+from permclust.metrics.base import Metric
+from permclust.problem.requested import HANDFUL
 from permclust_operators.protocols import Labels
 
 _USUAL_SIZE = 5000
 _POINTS_PER_CLUSTER = 20
-_FEWEST_PER_CLUSTER = 5
+_FEWEST_CLUSTERS = 10  # A sample must have room for a handful of points in at least this many.
+_FAR_SHARE = 0.1  # The share of a sample that is kept for rows which its even part leaves far away:
+_FAR_REACH = 3  # those whose reach is this many times what nine rows in ten stay within.
 _REFINEMENTS = 3
 _SETTLED = 0.001  # The share of points that may still change cluster when refining ends.
 
 
-def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int) -> Rows:
+def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int) -> Ints:
     """Every row if the matrix fits. Otherwise an even random sample, plus the rows that it leaves far away.
 
     Those rows make small isolated groups and outliers appear whole. The choice depends on the data alone.
@@ -27,78 +30,75 @@ def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_cluster
     n, room = metric.n_rows, math.isqrt(memory_limit // 4)
     if n <= room:
         return np.arange(n)
-    least = min(n, _FEWEST_PER_CLUSTER * max(10, fewest_clusters))
+    least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest_clusters))
     if room < least:
         raise MemoryError(
             f"the smallest useful sample, of {least:,} points, needs {memory.text(4 * least**2)} "
             f"for its distances, but memory_limit is {memory.text(memory_limit)}"
         )
     size = min(room, max(_USUAL_SIZE, _POINTS_PER_CLUSTER * most_clusters))
-    shuffled = np.random.default_rng(0).permutation(n)
-    even, rest = shuffled[: size - size // 10], shuffled[size - size // 10 :]
+    n_far = int(_FAR_SHARE * size)
+    even, rest = np.split(np.random.default_rng(0).permutation(n), [size - n_far])
     reach = _reach(metric, rest, even)
-    farthest = np.argsort(-reach, kind="stable")[: size // 10]
-    far = farthest[reach[farthest] > 3 * np.quantile(reach, 0.9)]
+    farthest = np.argsort(-reach, kind="stable")[:n_far]
+    far = farthest[reach[farthest] > _FAR_REACH * np.quantile(reach, 1 - _FAR_SHARE)]
     return np.sort(np.concatenate([even, rest[far]]))
 
 
-def extend(metric: Metric, sample: Rows, sample_labels: Labels, floor: int) -> Labels:
-    """A label for every row. Each joins the cluster nearest on average, and then that is refined."""
-    n, k = metric.n_rows, int(sample_labels.max()) + 1
-    labels = np.zeros(n, dtype=np.int64)
+def extend(metric: Metric, sample: Ints, sample_labels: Labels, twins: Ints, floor: int) -> Labels:
+    """A label for every row: that of its twin in the sample, or else of the cluster nearest on average."""
+    k = int(sample_labels.max()) + 1
+    labels = sample_labels[twins]
     labels[sample] = sample_labels
-    rest = np.setdiff1d(np.arange(n), sample)
+    is_open = twins < 0
+    is_open[sample] = False
+    rest = np.flatnonzero(is_open)
     members = sample
-    for turn in range(1 + _REFINEMENTS if k > 1 else 0):
+    for turn in range(1 + _REFINEMENTS if k > 1 and len(rest) else 0):
         rest = rest[labels[rest].argsort(kind="stable")]  # Wide data is measured faster in order.
-        before, labels[rest] = labels[rest], _nearest(metric, rest, members, labels[members])
-        if turn and np.mean(before != labels[rest]) < _SETTLED:
+        before = labels[rest]
+        labels[rest] = _nearest(metric, rest, members, labels[members])
+        if turn > 0 and np.mean(before != labels[rest]) < _SETTLED:
             break
-        # Each refinement judges by other, and more, of the points that now have labels.
-        members = np.concatenate(
-            [sample, np.random.default_rng(turn).permutation(rest)[: len(sample) << turn + 1]]
-        )
-
-    def distance_to(points: Rows) -> NDArray[np.float64]:
-        total = np.empty(n)
-        one_cluster = np.zeros(len(points), dtype=np.int64)
-        sum_by_cluster(
-            metric,
-            np.arange(n),
-            points,
-            one_cluster,
-            lambda part, sums: np.copyto(total[part], sums[0]),
-            "Resizing",
-        )
-        return total / len(points)
-
-    return Limits(k, k, floor).fit(labels, distance_to)
+        # Each refinement judges by other, and twice as many, of the points that now have labels.
+        more = np.random.default_rng(turn).permutation(rest)[: len(sample) * 2 ** (turn + 1)]
+        members = np.concatenate([sample, more])
+    return Limits(k, k, floor).fit(labels, lambda points: _mean_distance(metric, points))
 
 
-def _nearest(metric: Metric, rows: Rows, members: Rows, labels: Labels) -> Labels:
-    nearest, sizes = np.empty(len(rows), dtype=np.int64), np.bincount(labels)[:, None]
+def _mean_distance(metric: Metric, points: Ints) -> Floats:
+    means = np.empty(metric.n_rows)
 
-    def pick(part: slice, sums: NDArray[np.float64]) -> None:
+    def store(part: slice, sums: Floats) -> None:
+        means[part] = sums[0] / len(points)
+
+    sum_by_cluster(metric, np.arange(metric.n_rows), points, np.zeros_like(points), store, "Resizing")
+    return means
+
+
+def _nearest(metric: Metric, rows: Ints, members: Ints, labels: Labels) -> Labels:
+    nearest = np.empty(len(rows), dtype=np.int64)
+    sizes = np.bincount(labels)[:, None]
+
+    def pick(part: slice, sums: Floats) -> None:
         nearest[part] = (sums / sizes).argmin(axis=0)
 
     sum_by_cluster(metric, rows, members, labels, pick, "Labelling every point")
     return nearest
 
 
-def _reach(metric: Metric, rows: Rows, sample: Rows) -> NDArray[np.float32]:
-    """The distance from each of ``rows`` to its fifth nearest point in ``sample``."""
-    reach, fill, step = (
-        np.empty(len(rows), dtype=np.float32),
-        metric.against(sample),
-        metric.block_rows(len(sample)),
-    )
+def _reach(metric: Metric, rows: Ints, sample: Ints) -> Matrix:
+    """The distance from each of ``rows`` within which ``sample`` has a handful of points."""
+    reach = np.empty(len(rows), dtype=np.float32)
+    fill = metric.against(sample)
+    step = metric.block_rows(len(sample))
 
     def work(start: int) -> None:
         some = rows[start : start + step]
         block = np.empty((len(some), len(sample)), dtype=np.float32)
         fill(some, block)
-        block.partition(4, axis=1)
-        reach[start : start + step] = block[:, 4]
+        block.partition(HANDFUL - 1, axis=1)
+        reach[start : start + step] = block[:, HANDFUL - 1]
         advance(len(some))
 
     with progress.bar("Choosing a sample", len(rows)) as advance:

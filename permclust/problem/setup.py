@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from permclust import metrics
 from permclust._support.arrays import Ints
-from permclust.constraints.safeguards import Guarded, Safeguards
+from permclust.constraints.safeguards import Safeguards
 from permclust.constraints.sizes import Limits
 from permclust.objectives import Objective
-from permclust.problem import isolation, proximity, sampling
-from permclust.problem.requested import HANDFUL, RequestedLimits
+from permclust.problem import proximity, sampling
+from permclust.problem.outliers import find_outliers
+from permclust.problem.requested import HANDFUL, RequestedLimits, default_floor
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
 
@@ -33,8 +34,8 @@ def search_space(
     objective: Objective,
     requested: RequestedLimits,
     memory_limit: int,
-) -> tuple[SearchSpace, isolation.Isolation]:
-    """Set outliers aside, and take a sample if the rest are too many. Also returns the isolated groups."""
+) -> SearchSpace:
+    """Set outliers aside, and take a sample if the rest are too many."""
 
     def space_of(rows: Ints, metric: metrics.MetricSetting) -> SearchSpace:
         kept = KeptRows(data, metric, rows)
@@ -46,36 +47,40 @@ def search_space(
 
     every_row = np.arange(len(data))
     if objective.guards == "none" or requested.min_cluster_size == 1:
-        space, found = space_of(every_row, metric), isolation.NOTHING
+        space = space_of(every_row, metric)
     else:
-        # Whether a point is far off is judged by straight lines, which some metrics stretch or shrink.
+        # What is far off or isolated is judged by straight lines, which some metrics stretch or shrink.
         straight = "euclidean" if metric in metrics.ALONG_THE_DATA else metric
         space = space_of(every_row, straight)
-        found = isolation.survey(space.distances, requested.min_cluster_size).in_rows(space.row_map.rows)
-        if len(found.outliers) or straight != metric:
+        outliers = space.row_map.rows[find_outliers(space.distances, requested.min_cluster_size)]
+        if len(outliers):
             del space  # Two matrices are never held at once.
-            space = space_of(np.delete(every_row, found.outliers), metric)
+            space = space_of(np.delete(every_row, outliers), straight)
+        if straight != metric:
+            kept = KeptRows(data, metric, space.row_map.kept.rows)
+            space = SearchSpace(RowMap(kept, space.row_map.sample), space.groups)
 
     if space.row_map.sampled and not objective.scores_any_rows:
         needed = 4 * len(space.row_map.kept.rows) ** 2
         raise MemoryError(f"the objective {objective.name} needs every distance: set memory_limit={needed:_}")
     if metric == "precomputed" and space.n_points == len(data):  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
-    return space, found
+    return space
 
 
-def limits_for_rows(
-    space: SearchSpace, found: isolation.Isolation, objective: Objective, requested: RequestedLimits
-) -> Limits:
+def limits_for_rows(space: SearchSpace, objective: Objective, requested: RequestedLimits) -> Limits:
     """The limits as they apply to all the rows that are kept."""
     n = len(space.row_map.kept.rows)
-    most = requested.most(n)
-    distinct, fewest_copies = proximity.count_distinct(space.geometry, space.n_points, most + 1)
-    smallest_group = found.smallest_group or n
-    if distinct <= most < n:  # Each distinct point can be a cluster, so no default may part its copies.
-        smallest_group = min(smallest_group, fewest_copies)
-    floor = 1 if objective.guards == "none" else requested.default_floor(n, smallest_group)
-    return requested.resolve(n, distinct, floor, len(space.row_map.outliers))
+    guarded = objective.guards != "none"
+    cap_is_default = not (requested.n_clusters or requested.max_clusters)
+    looks_for_groups = guarded and cap_is_default and requested.min_cluster_size != 1
+    most = requested.most(n, space.groups.count if looks_for_groups else 0)
+    floor = default_floor(n, most) if guarded and not requested.min_cluster_size else 1
+    distinct, fewest_copies = proximity.count_distinct(space.geometry, space.n_points, floor * most + 1)
+    if distinct < min(floor * most, space.n_points):  # No default may force equal points apart.
+        fewest = requested.n_clusters or requested.min_clusters or 2
+        floor = min(floor, max(fewest_copies, distinct // most, min(2, distinct // fewest)))
+    return requested.resolve(n, most, distinct, floor, len(space.row_map.outliers))
 
 
 def limits_for_points(limits: Limits, row_map: RowMap) -> Limits:
@@ -87,10 +92,15 @@ def limits_for_points(limits: Limits, row_map: RowMap) -> Limits:
     return Limits(limits.fewest, min(limits.most, n_points // floor), floor)
 
 
-def safeguards_for(row_map: RowMap, found: isolation.Isolation, limits: Limits) -> Safeguards:
-    islands = [np.flatnonzero(np.isin(row_map.rows, rows)) for rows in found.islands]
-    islands = [points for points in islands if len(points) >= limits.floor]
-    if limits.fewest == limits.most or len(islands) + 2 > limits.most:
-        islands = []
-    members = np.concatenate([np.zeros(0, dtype=np.int64), *islands])
-    return Safeguards(Guarded(members, np.cumsum([0, *map(len, islands)])))
+def safeguards_for(space: SearchSpace, limits: Limits) -> Safeguards:
+    """The islands are a point that makes up most of the data and, with k free, the small isolated groups."""
+    original = space.groups.original
+    commonest = np.flatnonzero(original == np.bincount(original).argmax())
+    others = space.n_points - len(commonest)
+    islands = []
+    if limits.most > 1 and len(commonest) > others >= (limits.fewest - 1) * limits.floor:
+        islands.append(commonest)
+    small = space.groups.islands
+    if limits.fewest < limits.most and len(small) + 2 <= limits.most:
+        islands += small
+    return Safeguards.of(space.distances, space.totals, original, islands)

@@ -13,6 +13,7 @@ from permclust.clusters.sums import ClusterSums, row_totals
 from permclust.clusters.table import ClusterTable
 from permclust.metrics.scale import exponent_for
 from permclust.problem import proximity
+from permclust.problem.groups import Groups, find_groups
 from permclust.problem.rows import RowMap
 from permclust_operators.constructions import nearest_path
 from permclust_operators.geometry import Geometry, squared_distances
@@ -23,15 +24,13 @@ _DELEGATES = 32  # The points that stand for a group, where a rough answer will 
 class SearchSpace:
     """A space whose operators read a matrix of distances. Everything is built when it is first needed."""
 
-    def __init__(self, row_map: RowMap) -> None:
+    def __init__(self, row_map: RowMap, groups: Groups | None = None) -> None:
         self.row_map = row_map
         self.n_points = len(row_map.rows)
+        self._groups = groups
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            "row_map": self.row_map,
-            "n_points": self.n_points,
-        }  # The rest is quicker to build than to send.
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.row_map, self._groups)  # The rest is quicker to build than to send.
 
     def prepare(self) -> None:
         """Build what every run needs."""
@@ -58,6 +57,13 @@ class SearchSpace:
     def path(self) -> Ints:
         """A short path through the points, which orders each cluster when labels are encoded."""
         return nearest_path(self.distances, 0)
+
+    @property
+    def groups(self) -> Groups:
+        """The groups that are plain without a search: those given, or else those in this space's metric."""
+        if self._groups is None:
+            self._groups = find_groups(self.distances)
+        return self._groups
 
     @cached_property
     def geometry(self) -> Geometry:

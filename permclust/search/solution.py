@@ -66,9 +66,9 @@ class Solution:
         return child
 
     def is_copy_of(self, other: "Solution") -> bool:
-        """Whether both have one partition or, where one has not been decoded, one permutation."""
-        if self.partition is not None and other.partition is not None:
-            return self.partition == other.partition
+        """Whether both have one partition or one permutation, as far as those are known."""
+        if self.partition is not None and self.partition == other.partition:
+            return True
         if self.permutation is None or other.permutation is None:
             return False
         return self.permutation.tobytes() == other.permutation.tobytes()

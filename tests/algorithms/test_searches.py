@@ -4,7 +4,7 @@ import pytest
 import naive
 import permclust as pc
 
-PROBLEM = pc.Problem(naive.blobs([10, 10], spacing=8)[0], 2)
+PROBLEM = pc.Problem(naive.blobs([10, 10], spacing=8)[0], 2, safeguards=False)
 
 
 @pytest.mark.parametrize("search", [pc.GeneticAlgorithm, pc.TabuSearch, pc.ParticleSwarm])

@@ -69,5 +69,7 @@ def test_generations_run_under_the_default_stop_with_a_plain_function():
         sizes = np.bincount(labels)
         return sum(np.bincount(labels, column) ** 2 @ (1 / sizes) for column in problem.points.T)
 
-    result = pc.solve(pc.Problem(points, 10, objective=tightness), callback=lambda p: p.iteration == 3, seed=0)
+    result = pc.solve(
+        pc.Problem(points, 10, objective=tightness), callback=lambda p: p.iteration == 3, seed=0
+    )
     assert result.iterations == 3

@@ -36,7 +36,7 @@ def test_the_climber_knows_its_value_and_ends_where_no_move_helps(X, k, floor, s
             assert naive.sum_of_squares(X, moved) >= -score - 1e-7
 
 
-@pytest.mark.parametrize(("k", "optimum"), enumerate(IRIS_OPTIMA, start=2))
+@pytest.mark.parametrize(("k", "optimum"), list(enumerate(IRIS_OPTIMA, start=2)))
 def test_a_default_run_finds_the_proved_optimum_of_iris(k, optimum):
     assert pc.solve(problem_of(load_iris().data, k), seed=0).value == pytest.approx(optimum, rel=5e-6)
 

@@ -108,7 +108,7 @@ def test_a_range_of_k_is_honoured():
 
 
 def test_a_result_says_when_it_sits_on_a_default_limit():
-    many, _ = naive.blobs([6] * 14, spacing=100)
+    many, _ = naive.blobs([4] * 14, spacing=100)  # Too small to be counted as plain groups.
     assert "max_clusters" in str(pc.solve(pc.Problem(many), seed=0))
     assert not pc.solve(pc.Problem(many, max_clusters=10), seed=0).notes
 

@@ -88,7 +88,9 @@ def test_operators_declare_batches_and_what_they_suit():
         raise AssertionError("it does not suit")
 
     def run(neighbourhood):
-        return pc.solve(pc.Problem(X, 3), pc.TabuSearch.paper(neighbourhood=neighbourhood), pc.Stop(200), seed=0)
+        return pc.solve(
+            pc.Problem(X, 3), pc.TabuSearch.paper(neighbourhood=neighbourhood), pc.Stop(200), seed=0
+        )
 
     assert run(in_bulk).history == run(swap).history
     assert run([for_large, two_opt]).history == run(two_opt).history
