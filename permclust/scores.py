@@ -21,7 +21,7 @@ def silhouette_samples(
         One row a point, or a square matrix of distances if ``metric="precomputed"``.
     labels
         A label of any kind for each row. Rows labelled -1 are left out, as if they were not in ``X``;
-        scikit-learn treats them as one more cluster.
+        scikit-learn treats them as one more cluster. A missing label is refused.
     metric
         As for `Problem`.
 
@@ -31,10 +31,12 @@ def silhouette_samples(
         From -1 to 1; NaN for a row labelled -1. A point alone in its cluster scores 0, and so does every
         point when there is only one cluster.
     """
-    data = metrics.checked_data(X, metric)
-    kept, numbers = labelled_rows(labels, len(data))
-    values = np.full(len(data), np.nan)
-    values[kept] = streaming.shares(metrics.build(data, metric, kept), np.arange(len(kept)), numbers)
+    data = metrics.checked(X, metric)
+    n_rows = data.values.shape[0]
+    kept, numbers = labelled_rows(labels, n_rows)
+    distances = metrics.build(data.values, data.metric, kept)
+    values = np.full(n_rows, np.nan)
+    values[kept] = streaming.shares(distances, np.arange(len(kept)), numbers)
     return values
 
 

@@ -11,6 +11,13 @@ from permclust import threads
 Rows: TypeAlias = NDArray[np.int64]
 Block: TypeAlias = NDArray[np.float32]
 Filler: TypeAlias = Callable[[Rows, Block], None]
+Statistics: TypeAlias = dict[str, NDArray[np.float64]]
+
+#: How many points a kernel measures at once, so that their coordinates and running sums stay in the cache.
+CHUNK = 256
+_CACHED_ENTRIES = 2**17
+_FEWEST_BLOCK_ROWS = 8
+_BLOCKS_PER_TASK = 4  # A matrix is not read back at once, so it need not stay in the cache.
 
 
 class Metric:
@@ -22,6 +29,8 @@ class Metric:
     n_rows: int
     #: Whether fillers release the GIL and gain from running in several threads.
     threaded: bool = True
+    #: Distances are the true ones times 2 to this power, which is 0 unless float32 could not hold them.
+    exponent: int = 0
 
     def against(self, columns: Rows) -> Filler:
         """A thread-safe function ``fill(rows, out)`` that sets ``out[i, j]`` to d(rows[i], columns[j]).
@@ -32,13 +41,14 @@ class Metric:
 
     def block_rows(self, n_columns: int) -> int:
         """How many rows to fill in one call: by default, as many as stay in the processor's cache."""
-        return max(8, 2**17 // n_columns)
+        return max(_FEWEST_BLOCK_ROWS, _CACHED_ENTRIES // n_columns)
 
     def matrix(self, rows: Rows) -> Block:
         """All distances among ``rows``."""
         n = len(rows)
         out = np.empty((n, n), dtype=np.float32)
-        fill, step = self.against(rows), 4 * self.block_rows(n)
+        fill = self.against(rows)
+        step = _BLOCKS_PER_TASK * self.block_rows(n)
         threads.for_each(
             lambda start: fill(rows[start : start + step], out[start : start + step]),
             range(0, n, step),

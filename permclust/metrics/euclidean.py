@@ -1,18 +1,27 @@
 """Euclidean distances that stay right far from the origin."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.metrics.base import Block, Filler, Metric, Rows
-from permclust.metrics.scale import exponent_for
+from permclust.metrics.base import CHUNK, Block, Filler, Metric, Rows
+from permclust.metrics.scale import rescaled
 from permclust_operators.jit import vector_kernel
 
 Points = NDArray[np.float64]
 
+#: Kernels add this many columns in one pass over their running sums, so points are padded with zeros.
+COLUMNS_AT_ONCE = 4
 _MOST_DIRECT_COLUMNS = 32  # Beyond this, a matrix product is faster than summing squared differences.
-_CHUNK = 256
+_PRODUCT_CHUNK = 4 * CHUNK
+_FEWEST_PRODUCT_ROWS, _MOST_PRODUCT_ROWS = 64, 512  # BLAS needs many rows to repay centring the columns.
+_FEWEST_STRIPS = 6  # With fewer, a caller that uses symmetry would compute too many distances twice.
+_MOST_BLOCK_ENTRIES = 2**25
+_CENTRE_ROWS = 32  # Enough rows for their mean to lie among the rest.
+# A square below this many epsilons of |x|² + |y|² has lost too many digits, and is summed directly.
+_CANCELLED = 5e5
+_DOUBTFUL = -1.0  # Marks such a pair until then.
 
 
 class Euclidean(Metric):
@@ -20,105 +29,139 @@ class Euclidean(Metric):
 
     def __init__(self, points: Points) -> None:
         self.n_rows, width = points.shape
-        shifted = points * 0.5 - points[0] * 0.5  # Halved, so that no finite input overflows.
-        self._direct = self.threaded = width <= _MOST_DIRECT_COLUMNS  # BLAS brings its own threads.
-        padded = width if not self._direct else 2 if width <= 2 else -(-width // 4) * 4
-        self._points = np.zeros((self.n_rows, padded))
-        # A shift by a far-off first row would cost digits, so it is used only to find the scale.
-        exponent = exponent_for(float(np.abs(shifted).max()))
-        varies = shifted.any(axis=0) if exponent else True
-        np.ldexp(points, exponent, out=self._points[:, :width], where=varies)
+        self._direct = width <= _MOST_DIRECT_COLUMNS
+        self.threaded = self._direct  # BLAS brings its own threads.
+        if width <= 2:
+            multiple = 2
+        elif self._direct:
+            multiple = COLUMNS_AT_ONCE
+        else:
+            multiple = 1
+        self._points, self.exponent = rescaled(points, multiple)
 
     def against(self, columns: Rows) -> Filler:
-        if self._direct:
-            across = np.ascontiguousarray(self._points[columns].T)
-            return lambda rows, out: _fill(self._points, rows, across, out)
-        return lambda rows, out: _fill_by_product(self._points, rows, columns, out, np.float32)
+        if not self._direct:
+            return lambda rows, out: _fill_by_product(self._points, rows, columns, out, np.float32)
+        across = np.ascontiguousarray(self._points[columns].T)
+        fill = _fill_in_plane if len(across) == 2 else _fill
+        return lambda rows, out: fill(self._points, rows, across, out)
 
     def block_rows(self, n_columns: int) -> int:
-        return (
-            super().block_rows(n_columns)
-            if self._direct
-            else max(64, min(512, n_columns // 6, 2**25 // n_columns))
-        )
+        if self._direct:
+            return super().block_rows(n_columns)
+        most = min(_MOST_PRODUCT_ROWS, n_columns // _FEWEST_STRIPS, _MOST_BLOCK_ENTRIES // n_columns)
+        return max(_FEWEST_PRODUCT_ROWS, most)
 
     def matrix(self, rows: Rows) -> Block:
         if self._direct:
             return super().matrix(rows)
-        # These rows are in no helpful order, so the product needs float64 to tell near points apart.
-        return self.mirrored(
-            len(rows),
-            lambda part, out: _fill_by_product(self._points, rows[part], rows[: part.stop], out, np.float64),
-        )
+
+        def fill(part: slice, out: Block) -> None:
+            # These rows are in no helpful order, so the product needs float64 to tell near points apart.
+            _fill_by_product(self._points, rows[part], rows[: part.stop], out, np.float64)
+
+        return self.mirrored(len(rows), fill)
+
+
+class Centred(NamedTuple):
+    """Some rows less a centre, and the squared length of each."""
+
+    rows: Rows
+    offsets: NDArray[Any]
+    norms: Points
 
 
 def _fill_by_product(points: Points, rows: Rows, columns: Rows, out: Block, dtype: Any) -> None:
     """|x|² + |y|² - 2xy, about the mean of ``rows``. Pairs for which that cancels are summed directly."""
-    centre, tolerance = points[rows[:: 1 + len(rows) // 32]].mean(axis=0), 5e5 * float(np.finfo(dtype).eps)
-    left, left_norms = _centred(points, rows, centre, dtype)
-    for low in range(0, len(columns), 4 * _CHUNK):
-        some = columns[low : low + 4 * _CHUNK]
-        right, right_norms = _centred(points, some, centre, dtype)
-        _finish(left @ right.T, left_norms, right_norms, tolerance, points, rows, some, out, low)
+    centre = points[rows[:: 1 + len(rows) // _CENTRE_ROWS]].mean(axis=0)
+    tolerance = _CANCELLED * float(np.finfo(dtype).eps)
+    left = _centred(points, rows, centre, dtype)
+    for low in range(0, len(columns), _PRODUCT_CHUNK):
+        right = _centred(points, columns[low : low + _PRODUCT_CHUNK], centre, dtype)
+        products = left.offsets @ right.offsets.T
+        _finish(points, left, right, products, tolerance, out, low)
 
 
-def _centred(points: Points, rows: Rows, centre: Points, dtype: Any) -> tuple[NDArray[Any], Points]:
-    out, norms = np.empty((len(rows), len(centre)), dtype=dtype), np.empty(len(rows))
-    _subtract(points, rows, centre, out, norms)
-    return out, norms
+def _centred(points: Points, rows: Rows, centre: Points, dtype: Any) -> Centred:
+    offsets = np.empty((len(rows), len(centre)), dtype=dtype)
+    norms = np.empty(len(rows))
+    _subtract(points, rows, centre, offsets, norms)
+    return Centred(rows, offsets, norms)
 
 
 @vector_kernel
-def _subtract(points: Points, rows: Rows, centre: Points, out: NDArray[Any], norms: Points) -> None:
+def _subtract(points: Points, rows: Rows, centre: Points, offsets: NDArray[Any], norms: Points) -> None:
     for i in range(len(rows)):
-        point, target, norm = points[rows[i]], out[i], 0.0
+        point = points[rows[i]]
+        offset = offsets[i]
+        norm = 0.0
         for d in range(len(centre)):
             value = point[d] - centre[d]
-            target[d] = value
+            offset[d] = value
             norm += value * value
         norms[i] = norm
 
 
 @vector_kernel
 def _finish(
-    products: NDArray[Any], left: Points, right: Points, tolerance: float, points: Points,
-    rows: Rows, columns: Rows, out: Block, low: int,
-) -> None:  # fmt: skip
-    for i in range(len(left)):
-        product, target, doubtful = products[i], out[i, low : low + len(right)], 0
-        for j in range(len(right)):
-            square = left[i] + right[j] - 2.0 * product[j]
-            unsure = square < tolerance * (left[i] + right[j])
-            target[j] = np.float32(-1.0) if unsure else np.sqrt(np.float32(square))
-            doubtful += unsure
-        for j in range(len(right) if doubtful else 0):
-            if target[j] < 0:
-                x, y, square = points[rows[i]], points[columns[j]], 0.0
+    points: Points, left: Centred, right: Centred, products: NDArray[Any], tolerance: float, out: Block, low: int
+) -> None:
+    """Turn ``products`` into the distances in the columns of ``out`` from ``low`` on."""
+    right_norms = right.norms
+    n = len(right_norms)
+    for i in range(len(left.rows)):
+        norm = left.norms[i]
+        product = products[i]
+        target = out[i, low : low + n]
+        n_doubtful = 0
+        for j in range(n):
+            both_norms = norm + right_norms[j]
+            square = both_norms - 2.0 * product[j]
+            is_doubtful = square < tolerance * both_norms
+            target[j] = np.float32(_DOUBTFUL) if is_doubtful else np.sqrt(np.float32(square))
+            n_doubtful += is_doubtful
+        if n_doubtful == 0:
+            continue
+        x = points[left.rows[i]]
+        for j in range(n):
+            if target[j] == _DOUBTFUL:
+                y = points[right.rows[j]]
+                square = 0.0
                 for d in range(len(x)):
                     square += (x[d] - y[d]) ** 2
                 target[j] = np.sqrt(square)
 
 
 @vector_kernel
+def _fill_in_plane(points: Points, rows: Rows, across: Points, out: Block) -> None:
+    xs, ys = across[0], across[1]
+    for i in range(len(rows)):
+        x, y = points[rows[i], 0], points[rows[i], 1]
+        target = out[i]
+        for j in range(len(target)):
+            square = (xs[j] - x) ** 2 + (ys[j] - y) ** 2
+            target[j] = np.sqrt(np.float32(square))
+
+
+@vector_kernel
 def _fill(points: Points, rows: Rows, across: Points, out: Block) -> None:
+    """``across`` has a row for each coordinate, so the inner loops run over many points at once."""
     width, n = across.shape
-    squares = np.empty(_CHUNK)
-    chunk = n if width == 2 else _CHUNK
-    for low in range(0, n, chunk):
-        high = min(low + chunk, n)
+    squares = np.empty(CHUNK)
+    for low in range(0, n, CHUNK):
+        high = min(low + CHUNK, n)
         for i in range(len(rows)):
-            x, target = points[rows[i]], out[i, low:high]
-            if width == 2:
-                p, q, a, b = across[0, low:high], across[1, low:high], x[0], x[1]
-                for j in range(len(target)):
-                    target[j] = np.sqrt(np.float32((p[j] - a) ** 2 + (q[j] - b) ** 2))
-                continue
+            point = points[rows[i]]
+            target = out[i, low:high]
             for j in range(len(target)):
                 squares[j] = 0.0
-            for d in range(0, width, 4):
-                p, q, a, b = across[d, low:high], across[d + 1, low:high], x[d], x[d + 1]
-                r, s, c, e = across[d + 2, low:high], across[d + 3, low:high], x[d + 2], x[d + 3]
+            for d in range(0, width, COLUMNS_AT_ONCE):
+                x0, x1, x2, x3 = point[d], point[d + 1], point[d + 2], point[d + 3]
+                y0 = across[d, low:high]
+                y1 = across[d + 1, low:high]
+                y2 = across[d + 2, low:high]
+                y3 = across[d + 3, low:high]
                 for j in range(len(target)):
-                    squares[j] += (p[j] - a) ** 2 + (q[j] - b) ** 2 + (r[j] - c) ** 2 + (s[j] - e) ** 2
+                    squares[j] += (y0[j] - x0) ** 2 + (y1[j] - x1) ** 2 + (y2[j] - x2) ** 2 + (y3[j] - x3) ** 2
             for j in range(len(target)):
                 target[j] = np.sqrt(np.float32(squares[j]))

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.euclidean import Points
-from permclust.metrics.scale import exponent_for
+from permclust.metrics.scale import rescaled
 from permclust.metrics.spanning_tree import spanning_tree
 from permclust_operators.jit import kernel
 
@@ -27,10 +27,7 @@ class Minimax(Metric):
 
     def __init__(self, points: Points) -> None:
         self.n_rows = len(points)
-        spans = points.max(axis=0) / 2 - points.min(axis=0) / 2  # Halved, so that nothing overflows.
-        scaled = np.ldexp(
-            points, exponent_for(float(spans.max())), out=np.zeros_like(points), where=spans > 0
-        )
+        scaled, self.exponent = rescaled(points)
         tree = spanning_tree(scaled)
         self._places = np.argsort(tree.order)
         self._edges = tree.lengths.astype(np.float32).view(np.int32)
@@ -47,7 +44,8 @@ class Minimax(Metric):
 def _to_stops(edges: Bits, following: Rows) -> tuple[Bits, Bits]:
     """The longest edge from each place back to the last stop before it, and on to the first from it."""
     n = len(edges)
-    back, forth = edges.copy(), np.zeros_like(edges)
+    back = edges.copy()
+    forth = np.zeros_like(edges)
     for place in range(1, n):
         if following[place] == following[place - 1]:
             back[place] = max(edges[place], back[place - 1])
@@ -64,7 +62,8 @@ def _fill(
     bits = np.empty_like(gaps)
     lengths = bits.view(np.float32)
     for i in range(len(places)):
-        split, target = following[places[i]], out[i]
+        split = following[places[i]]
+        target = out[i]
         longest = back[places[i]]
         for stop in range(split - 1, -1, -1):
             bits[np.uint64(stop)] = longest

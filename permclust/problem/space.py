@@ -8,6 +8,7 @@ import numpy as np
 
 from permclust._support import memory
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
+from permclust._support.sparse import is_sparse
 from permclust.clusters.means import ClusterMeans
 from permclust.clusters.sums import ClusterSums, row_totals
 from permclust.clusters.table import ClusterTable
@@ -74,6 +75,8 @@ class SearchSpace:
     def points(self) -> Floats:
         """The points' rows of the data, read-only."""
         data = self.row_map.kept.data
+        if is_sparse(data):
+            raise ValueError("this objective or operator needs dense coordinates; pass X.toarray()")
         return frozen(data.view() if self.n_points == len(data) else data[self.row_map.rows])
 
     @property

@@ -1,0 +1,59 @@
+"""From a metric's name to the object that computes it."""
+
+from typing import Any
+
+from permclust._support.sparse import is_sparse
+from permclust.metrics import gower
+from permclust.metrics.base import Metric, Rows, Statistics
+from permclust.metrics.city_block import CityBlock
+from permclust.metrics.cosine import Cosine
+from permclust.metrics.euclidean import Euclidean
+from permclust.metrics.haversine import Haversine
+from permclust.metrics.precomputed import Precomputed
+from permclust.metrics.settings import CITY_BLOCK, EUCLIDEAN, Gower, MetricSetting
+from permclust.metrics.sparse_euclidean import SparseEuclidean
+
+
+def build(data: Any, metric: MetricSetting, rows: Rows) -> Metric:
+    """The metric among ``rows`` of checked ``data``, which it numbers from 0."""
+    if metric == "precomputed":
+        return Precomputed(data, rows)
+    points = data if len(rows) == data.shape[0] else data[rows]
+    return among(points, metric, statistics_of(points, metric), rows)
+
+
+def statistics_of(points: Any, metric: MetricSetting) -> Statistics:
+    """What the metric learns from ``points``, and must keep in order to measure new rows alike."""
+    if isinstance(metric, Gower):
+        return gower.statistics_of(points)
+    if metric in ("seuclidean", "mahalanobis"):
+        from permclust.metrics.pairwise import options_for
+
+        return options_for(points, metric)
+    return {}
+
+
+def among(points: Any, metric: MetricSetting, statistics: Statistics, names: Rows) -> Metric:
+    """The metric among all ``points``. ``names`` are their rows' numbers, for messages."""
+    if isinstance(metric, Gower):
+        return gower.GowerDistance(points, [int(column) for column in metric.categories], statistics)
+    if metric in EUCLIDEAN:
+        return SparseEuclidean(points) if is_sparse(points) else Euclidean(points)
+    if metric in ("cosine", "correlation"):
+        return Cosine(points, centred=metric == "correlation")
+    if metric in CITY_BLOCK:
+        return CityBlock(points)
+    if metric == "haversine":
+        return Haversine(points)
+    # The rest import parts of SciPy that are slow to load.
+    if metric == "shape":
+        from permclust.metrics.shape import Shape
+
+        return Shape(points)
+    if metric == "minimax":
+        from permclust.metrics.minimax import Minimax
+
+        return Minimax(points)
+    from permclust.metrics.pairwise import Pairwise
+
+    return Pairwise(points, metric, statistics, names)

@@ -1,0 +1,92 @@
+"""A user's data, checked for what its metric needs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from permclust._support import frames
+from permclust._support.arrays import Floats, Ints
+from permclust._support.columns import Columns
+from permclust._support.points import as_new_rows, as_table
+from permclust._support.sparse import is_sparse
+from permclust.metrics import cosine, gower, haversine, precomputed
+from permclust.metrics.settings import SPARSE, Gower, MetricSetting, name_of
+
+_MOST_CENTROID_CELLS = 2**24  # 128 MiB. The centroids of sparse rows are dense, and may dwarf the data.
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedData:
+    """Data and metric, known to suit each other.
+
+    Attributes
+    ----------
+    values
+        Float64 rows, dense or CSR, or a square matrix of distances.
+    columns
+        The names and levels by which new rows are read.
+    metric
+        As given, except that "gower" has become a `Gower` which lists every column of categories.
+    """
+
+    values: Any
+    columns: Columns
+    metric: MetricSetting
+
+
+def checked(X: Any, metric: MetricSetting) -> CheckedData:
+    """Check ``X`` for ``metric``."""
+    name_of(metric)
+    if metric == "precomputed":
+        matrix = precomputed.as_matrix(X)
+        return CheckedData(matrix, Columns(len(matrix), frames.names_of(X)), metric)
+    if metric == "gower" or isinstance(metric, Gower):
+        named = metric.categories if isinstance(metric, Gower) else ()
+        values, columns = as_table(X, missing=True, categories=named)
+        metric = Gower(tuple(columns.levels))
+    else:
+        values, columns = as_table(X, sparse=metric in SPARSE)
+    _check_rows(values, columns, metric)
+    return CheckedData(values, columns, metric)
+
+
+def checked_new_rows(X: Any, columns: Columns, metric: MetricSetting) -> Any:
+    """Check more rows for the ``columns`` and ``metric`` of a `CheckedData`."""
+    values = as_new_rows(X, columns, missing=isinstance(metric, Gower), sparse=metric in SPARSE)
+    if metric == "precomputed":
+        return precomputed.without_rounding(values)
+    _check_rows(values, columns, metric)
+    return values
+
+
+def _check_rows(values: Any, columns: Columns, metric: MetricSetting) -> None:
+    if isinstance(metric, Gower):
+        gower.check_rows(values)
+    elif metric == "haversine":
+        haversine.check_places(values, columns)
+    elif metric in ("cosine", "correlation"):
+        cosine.check_directions(values, centred=metric == "correlation")
+
+
+def has_coordinates(values: Any, metric: MetricSetting) -> bool:
+    """Whether checked ``values`` are dense rows of measurements, none of them missing."""
+    return not (metric == "precomputed" or isinstance(metric, Gower) or is_sparse(values))
+
+
+def centroids(values: Any, metric: MetricSetting, labels: Ints) -> Floats | None:
+    """The mean of each cluster, without the label -1. None where rows have no mean, or it would not fit."""
+    if metric == "precomputed" or isinstance(metric, Gower):
+        return None
+    sizes = np.bincount(labels[labels >= 0])
+    bounds = np.concatenate([[0], sizes.cumsum()])
+    members = labels.argsort(kind="stable")[len(labels) - bounds[-1] :]  # Outliers sort first.
+    if is_sparse(values):
+        if len(sizes) * values.shape[1] > _MOST_CENTROID_CELLS:
+            return None
+        shares = np.repeat(1 / sizes, sizes)
+        averaging = type(values)((shares, members, bounds), shape=(len(sizes), len(labels)))
+        return (averaging @ values).toarray()
+    if metric == "haversine":
+        return haversine.places(np.add.reduceat(haversine.unit_vectors(values[members]), bounds[:-1]))
+    return np.add.reduceat(values[members], bounds[:-1]) / sizes[:, None]
