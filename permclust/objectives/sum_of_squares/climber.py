@@ -20,7 +20,8 @@ from permclust_operators.protocols import Labels
 
 _COORDINATES_PER_CALL = 200_000_000  # The most that one call may read, since Ctrl-C must wait for it.
 _FEWEST_ROUNDS = 4  # A relocation needs about this many to show its worth.
-_MOST_TRIES = 512
+_RELOCATIONS_PER_TRY = 6  # One costs a small part of what it takes to make and start a new solution.
+_MOST_RELOCATIONS = 1000  # In a row without a gain.
 
 
 class SumOfSquaresClimber:
@@ -57,7 +58,8 @@ class SumOfSquaresClimber:
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         n, k = len(self._means.labels), len(self._means.sizes)
         rounds = min(effort.allowance // n, self._rounds_per_call)
-        draws = rng.random((min(effort.tries, _MOST_TRIES) if k > 1 else 0, DRAWS))
+        relocations = min(_RELOCATIONS_PER_TRY * effort.tries, _MOST_RELOCATIONS) if k > 1 else 0
+        draws = rng.random((relocations, DRAWS))
         value, used = _sweep(
             self._geometry, self._means, self._saved, self._scratch, self._floor, draws, rounds
         )
