@@ -79,7 +79,9 @@ def _check_number(cell: Any, row: int, column: str) -> None:
         held, advice = "a date or time", f"; {_TIME_ADVICE}"
     elif isinstance(cell, str | bytes):
         held, advice = f"the text {_level(cell)!r}", f"; {_TEXT_ADVICE}"
-    elif isinstance(cell, complex | np.complexfloating | np.void) or not hasattr(cell, "__float__"):
+    elif isinstance(cell, complex | np.complexfloating):
+        held, advice = str(cell), " that can be used; X must hold real numbers"
+    elif isinstance(cell, np.void) or not hasattr(cell, "__float__"):
         held, advice = repr(cell), ""
     else:
         return

@@ -43,7 +43,9 @@ def comparable_rows(data: Any) -> Floats:
         return data
     columns = data.indices.astype(np.int64)
     digests = b"".join(
-        hashlib.blake2b(columns[start:stop].tobytes() + data.data[start:stop].tobytes(), digest_size=16).digest()
+        hashlib.blake2b(
+            columns[start:stop].tobytes() + data.data[start:stop].tobytes(), digest_size=16
+        ).digest()
         for start, stop in pairwise(data.indptr)
     )
     return np.frombuffer(digests, dtype=np.uint32).reshape(data.shape[0], -1).astype(np.float64)

@@ -36,11 +36,11 @@ def statistics_of(points: Any, metric: MetricSetting) -> Statistics:
 def among(points: Any, metric: MetricSetting, statistics: Statistics, names: Rows) -> Metric:
     """The metric among all ``points``. ``names`` are their rows' numbers, for messages."""
     if isinstance(metric, Gower):
-        return gower.GowerDistance(points, [int(column) for column in metric.categories], statistics)
+        return gower.GowerDistance(points, [int(column) for column in metric.categories], statistics, names)
     if metric in EUCLIDEAN:
         return SparseEuclidean(points) if is_sparse(points) else Euclidean(points)
     if metric in ("cosine", "correlation"):
-        return Cosine(points, centred=metric == "correlation")
+        return Cosine(points, names, centred=metric == "correlation")
     if metric in CITY_BLOCK:
         return CityBlock(points)
     if metric == "haversine":

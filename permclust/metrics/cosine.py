@@ -14,7 +14,7 @@ from permclust_operators.jit import vector_kernel
 _ROUNDING = 1e-15  # Rows that are nearer than this point the same way.
 
 
-def check_directions(points: Any, centred: bool) -> None:
+def _check_directions(points: Any, names: Rows, centred: bool) -> None:
     """Refuse a row that points nowhere."""
     if is_sparse(points):
         undefined = np.diff(points.indptr) == 0
@@ -23,9 +23,9 @@ def check_directions(points: Any, centred: bool) -> None:
     if undefined.any():
         name, fault = ("correlation", "has one value throughout") if centred else ("cosine", "is all zeros")
         count = np.count_nonzero(undefined)
-        others = f" ({count:,} rows are like it)" if count > 1 else ""
+        others = f", one of {count:,} such rows" if count > 1 else ""
         raise ValueError(
-            f"row {undefined.argmax()} {fault}{others}, so it has no {name} distance to any other; "
+            f"row {names[undefined.argmax()]} {fault}{others}, so it has no {name} distance to any other; "
             "leave such rows out, or use another metric"
         )
 
@@ -33,10 +33,12 @@ def check_directions(points: Any, centred: bool) -> None:
 class Cosine(Metric):
     """1 - cos(u, v), as half the squared distance between unit vectors, which is accurate at small angles.
 
-    With each row ``centred`` on its own mean, it is the correlation distance.
+    With each row ``centred`` on its own mean, it is the correlation distance. ``names`` are the rows'
+    numbers, for messages.
     """
 
-    def __init__(self, points: Any, centred: bool = False) -> None:
+    def __init__(self, points: Any, names: Rows, centred: bool = False) -> None:
+        _check_directions(points, names, centred)
         self.n_rows = points.shape[0]
         self._chords = (
             SparseEuclidean(_sparse_unit_rows(points))

@@ -10,7 +10,7 @@ from permclust._support.arrays import Floats, Ints
 from permclust._support.columns import Columns
 from permclust._support.points import as_new_rows, as_table
 from permclust._support.sparse import is_sparse
-from permclust.metrics import cosine, gower, haversine, precomputed
+from permclust.metrics import haversine, precomputed
 from permclust.metrics.settings import SPARSE, Gower, MetricSetting, name_of
 
 _MOST_CENTROID_CELLS = 2**24  # 128 MiB. The centroids of sparse rows are dense, and may dwarf the data.
@@ -47,7 +47,8 @@ def checked(X: Any, metric: MetricSetting) -> CheckedData:
         metric = Gower(tuple(columns.levels))
     else:
         values, columns = as_table(X, sparse=metric in SPARSE)
-    _check_rows(values, columns, metric)
+    if metric == "haversine":
+        haversine.check_places(values, columns)
     return CheckedData(values, columns, metric)
 
 
@@ -56,17 +57,9 @@ def checked_new_rows(X: Any, columns: Columns, metric: MetricSetting) -> Any:
     values = as_new_rows(X, columns, missing=isinstance(metric, Gower), sparse=metric in SPARSE)
     if metric == "precomputed":
         return precomputed.without_rounding(values)
-    _check_rows(values, columns, metric)
-    return values
-
-
-def _check_rows(values: Any, columns: Columns, metric: MetricSetting) -> None:
-    if isinstance(metric, Gower):
-        gower.check_rows(values)
-    elif metric == "haversine":
+    if metric == "haversine":
         haversine.check_places(values, columns)
-    elif metric in ("cosine", "correlation"):
-        cosine.check_directions(values, centred=metric == "correlation")
+    return values
 
 
 def has_coordinates(values: Any, metric: MetricSetting) -> bool:

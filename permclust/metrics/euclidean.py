@@ -104,7 +104,13 @@ def _subtract(points: Points, rows: Rows, centre: Points, offsets: NDArray[Any],
 
 @vector_kernel
 def _finish(
-    points: Points, left: Centred, right: Centred, products: NDArray[Any], tolerance: float, out: Block, low: int
+    points: Points,
+    left: Centred,
+    right: Centred,
+    products: NDArray[Any],
+    tolerance: float,
+    out: Block,
+    low: int,
 ) -> None:
     """Turn ``products`` into the distances in the columns of ``out`` from ``low`` on."""
     right_norms = right.norms
@@ -162,6 +168,8 @@ def _fill(points: Points, rows: Rows, across: Points, out: Block) -> None:
                 y2 = across[d + 2, low:high]
                 y3 = across[d + 3, low:high]
                 for j in range(len(target)):
-                    squares[j] += (y0[j] - x0) ** 2 + (y1[j] - x1) ** 2 + (y2[j] - x2) ** 2 + (y3[j] - x3) ** 2
+                    squares[j] += (
+                        (y0[j] - x0) ** 2 + (y1[j] - x1) ** 2 + (y2[j] - x2) ** 2 + (y3[j] - x3) ** 2
+                    )
             for j in range(len(target)):
                 target[j] = np.sqrt(np.float32(squares[j]))

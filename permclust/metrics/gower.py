@@ -9,13 +9,6 @@ from permclust_operators.jit import kernel
 _NOTHING_SHARED = 1.0  # Two rows with no column in common show no likeness, so they are as far as can be.
 
 
-def check_rows(points: Points) -> None:
-    """Refuse a row of which nothing is known."""
-    empty = np.isnan(points).all(axis=1)
-    if empty.any():
-        raise ValueError(f"every cell of row {empty.argmax()} is missing; leave that row out")
-
-
 def statistics_of(points: Points) -> Statistics:
     """The least and greatest value of each column; NaN for an empty one."""
     return {"lows": np.fmin.reduce(points), "highs": np.fmax.reduce(points)}
@@ -25,9 +18,13 @@ class GowerDistance(Metric):
     """The mean, over the columns that both rows have, of a difference from 0 to 1.
 
     That is the gap as a share of the column's range or, for ``categories``, 1 if the levels differ.
+    ``names`` are the rows' numbers, for messages.
     """
 
-    def __init__(self, points: Points, categories: list[int], statistics: Statistics) -> None:
+    def __init__(self, points: Points, categories: list[int], statistics: Statistics, names: Rows) -> None:
+        empty = np.isnan(points).all(axis=1)
+        if empty.any():
+            raise ValueError(f"every cell of row {names[empty.argmax()]} is missing; leave that row out")
         self.n_rows, width = points.shape
         lows = statistics["lows"] / 2  # Halved, so that no finite input overflows.
         ranges = statistics["highs"] / 2 - lows

@@ -40,7 +40,9 @@ def unit_vectors(points: Points) -> Points:
     latitudes = np.radians(points[:, 0])
     longitudes = np.radians(points[:, 1] % 360)
     from_axis = np.where(np.abs(points[:, 0]) == 90, 0.0, np.cos(latitudes))
-    return np.column_stack([from_axis * np.cos(longitudes), from_axis * np.sin(longitudes), np.sin(latitudes)])
+    return np.column_stack(
+        [from_axis * np.cos(longitudes), from_axis * np.sin(longitudes), np.sin(latitudes)]
+    )
 
 
 def places(vectors: Points) -> Points:

@@ -82,7 +82,9 @@ def _check_values(matrix: NDArray[Any]) -> float:
         wrong = ~np.isfinite(values) | (values.astype(np.float64) < -noise)
         if wrong.any():
             column = int(wrong.argmax())
-            raise ValueError(f"the precomputed matrix holds {_fault(values[column])} at row {row}, column {column}")
+            raise ValueError(
+                f"the precomputed matrix holds {_fault(values[column])} at row {row}, column {column}"
+            )
     return noise
 
 

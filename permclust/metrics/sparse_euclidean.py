@@ -26,7 +26,7 @@ class Compressed(NamedTuple):
 
 
 class SparseEuclidean(Metric):
-    """|x|² + |y|² - 2xy. An inverted index gives the products, at one step for each pair of entries that meet.
+    """|x|² + |y|² - 2xy. An inverted index gives the products, in a step for each two entries that meet.
 
     Parameters
     ----------
@@ -51,7 +51,9 @@ class SparseEuclidean(Metric):
 
 
 @kernel
-def _fill(points: Compressed, norms: Floats, rows: Rows, columns: Rows, index: Compressed, out: Block) -> None:
+def _fill(
+    points: Compressed, norms: Floats, rows: Rows, columns: Rows, index: Compressed, out: Block
+) -> None:
     products = np.zeros(len(columns))
     for i in range(len(rows)):
         row = rows[i]
