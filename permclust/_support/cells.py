@@ -41,7 +41,7 @@ def numbers(cells: NDArray[Any], column: str) -> Floats:
     rows = np.flatnonzero(~is_missing(cells))
     present = np.asarray(cells)[rows]
     if present.dtype.kind not in "biuf":
-        for row, cell in zip(rows, present, strict=True):
+        for row, cell in zip(rows.tolist(), present, strict=True):
             _check_number(cell, row, column)
     values = np.full(len(cells), np.nan)
     values[rows] = present

@@ -84,5 +84,5 @@ def options_for(points: NDArray[np.float64], metric: Any) -> Statistics:
         spread = np.sqrt(covariance.diagonal())
         if not spread.all() or np.linalg.matrix_rank(covariance / np.outer(spread, spread)) < len(spread):
             raise ValueError("the metric 'mahalanobis' needs more rows than columns, and independent columns")
-        return {"VI": np.linalg.inv(covariance)}
+        return {"VI": np.linalg.inv(covariance).astype(np.float64)}
     return {}
