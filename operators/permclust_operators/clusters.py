@@ -14,9 +14,14 @@ from permclust_operators.traits import declare, on_labels
 def inherit_clusters(
     a: Labels, b: Labels, problem: ProblemView, rng: np.random.Generator
 ) -> tuple[Labels, Labels]:
-    """Each child takes one parent's clusters around a random point, and the other's elsewhere."""
-    remoteness = problem.distances_from(below(len(a), rng))
-    share = rng.random()
+    """Each child takes one parent's clusters in a region where the two differ, and the other's elsewhere."""
+    disputed = _disputed(a, b)
+    if not len(disputed):
+        return a, b
+    remoteness = problem.distances_from(disputed[below(len(disputed), rng)])
+    # The nearer of two disputed points sets the radius, so about a third of them are in the region.
+    radius = min(remoteness[disputed[below(len(disputed), rng)]] for _ in range(2))
+    share = np.count_nonzero(remoteness <= radius) / len(a)
     return _inherit(a, b, remoteness, share, problem), _inherit(b, a, remoteness, share, problem)
 
 
@@ -90,12 +95,22 @@ def _split(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> La
     return child
 
 
+def _disputed(a: Labels, b: Labels) -> NDArray[np.int64]:
+    """The points whose cluster is not the same set of points in both partitions."""
+    sizes = np.bincount(a)
+    partner = np.empty(len(sizes), dtype=np.int64)  # The cluster in b of one member of each cluster in a.
+    partner[a] = b
+    in_both = np.bincount(a, partner[a] == b)
+    is_shared = (in_both == sizes) & (in_both == np.bincount(b)[partner])
+    return np.flatnonzero(~is_shared[a])
+
+
 def _inherit(
     near: Labels, far: Labels, remoteness: NDArray[np.float32], share: float, problem: ProblemView
 ) -> Labels:
     """The least remote ``share`` of the clusters of ``near``, and those of ``far`` least overlapped."""
     near_sizes = np.bincount(near)
-    n_near = 1 + int(share * (len(near_sizes) - 1))
+    n_near = 1 + int(share * max(0, len(near_sizes) - 2) + 0.5)
     near_rank = _ranks(np.bincount(near, remoteness) / near_sizes)[near]
     taken = near_rank < n_near
 

@@ -30,7 +30,8 @@ class GeneticAlgorithm(Search):
     crossover, mutation
         One operator, a list to choose from evenly, or an `Adaptive`.
     crossover_rate, mutation_rate
-        The share of pairs that are crossed, and of children that are mutated.
+        The share of pairs that are crossed, and of children that are mutated. A ``mutation_rate``
+        of None mutates just the children that are copies of a parent, so as not to undo a good cross.
     selection
         Chooses the parents: `Tournament`, `Roulette`, a function, or one of DEAP's through `from_deap`.
     elites
@@ -44,7 +45,7 @@ class GeneticAlgorithm(Search):
     crossover: Operators = inherit_clusters
     mutation: Operators = CLUSTER_MOVES
     crossover_rate: float = 0.5
-    mutation_rate: float = 1.0
+    mutation_rate: float | None = None
     selection: Selection = Tournament(3)
     elites: int | None = None
     restart_after: int | None = 20
@@ -56,7 +57,7 @@ class GeneticAlgorithm(Search):
         self._freeze("mutation")
         checks.whole("population_size", self.population_size, 2)
         checks.number("crossover_rate", self.crossover_rate, 0, 1)
-        checks.number("mutation_rate", self.mutation_rate, 0, 1)
+        checks.number("mutation_rate", self.mutation_rate, 0, 1, optional=True)
         checks.function("selection", self.selection)
         checks.whole("elites", self.elites, 0, optional=True)
         if (self.elites or 0) >= self.population_size:
@@ -131,7 +132,7 @@ class GeneticAlgorithm(Search):
                 children += map(toolbox.clone, pair)
         del children[len(parents) :]
         for i, draw in enumerate(mutation_draws):
-            if draw < self.mutation_rate:
+            if children[i].is_unchanged if self.mutation_rate is None else draw < self.mutation_rate:
                 (children[i],) = toolbox.mutate(children[i])
         return children
 

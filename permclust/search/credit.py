@@ -33,7 +33,7 @@ def credit(child: Solution) -> None:
     local search.
     """
     while (call := child.origin) is not None:
-        if not call.credited and not any(map(child.is_copy_of, call.parents)):
+        if not call.credited and not child.is_unchanged:
             call.credited = True
             call.tally.improvements += 1
         if not call.parents:

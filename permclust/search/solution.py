@@ -58,6 +58,11 @@ class Solution:
         """Whether it meets every constraint."""
         return self.rank[0] == 0
 
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether this new solution is a clone, or a copy of a parent that its operator was given."""
+        return self.origin is None or any(map(self.is_copy_of, self.origin.parents))
+
     def clone(self) -> "Solution":
         """A child equal to this solution."""
         child = Solution(self.permutation)
