@@ -1,7 +1,7 @@
 """Reads the points in a user's file, and writes its rows back with their clusters.
 
 `read` picks the format, whose module makes a `Grid` of cells. `assemble` takes every grid through
-the same steps: `header`, `body`, `numbers` and `columns`.
+the same steps: `header`, `body`, `numbers`, `columns` and `totals`.
 """
 
 from permclust.tables.read import read_table

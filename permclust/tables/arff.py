@@ -4,7 +4,7 @@ import re
 
 from permclust.tables import limits
 from permclust.tables.grid import Grid
-from permclust.tables.records import SEPARATOR, RecordGrid, as_record
+from permclust.tables.records import SEPARATOR, RecordGrid
 
 _TOKEN = re.compile(
     r"""
@@ -46,11 +46,10 @@ def arff_grid(text: str) -> Grid:
         # What a sparse instance leaves out is 0, or a nominal attribute's first level.
         defaults.append(tokens[3] if tokens[2] == "{" else "0")
 
-    lines, records = [], []
+    records = [""] * len(source)  # Blank records keep the others on their lines.
     for line, tokens in numbered:
-        lines.append(line)
-        records.append(as_record([_unquoted(value) for value in _values(line, tokens, defaults)]))
-    grid = RecordGrid("\n".join(records), lines)
+        records[line - 1] = SEPARATOR.join(map(_unquoted, _values(line, tokens, defaults)))
+    grid = RecordGrid("\n".join(records))
     grid.only_points = True
     grid.header = names
     grid.kinds = kinds

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.tables import body, limits
+from permclust.tables import body, limits, totals
 from permclust.tables.columns import choose, date_notes, distinct_names
-from permclust.tables.grid import Grid
+from permclust.tables.grid import Grid, Row, skipped
 from permclust.tables.header import Top, find_top
 from permclust.tables.numbers import Values
 from permclust.tables.table import Layout, ReadOptions, Table
@@ -21,7 +21,7 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
     notes = list(grid.notes)
     if like and not like.has_header and len(like.categories) == len(like.used):
         options = replace(options, header=options.header or False)  # Text alone cannot show a header.
-    top, rows = _rows_of_points(grid, options, notes)
+    top, rows, labelled = _rows_of_points(grid, options, notes)
     limits.check_shape(len(rows), top.width)
 
     names = distinct_names(top.header, top.width)
@@ -40,11 +40,13 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
     if like is None and not options.columns:
         notes += date_notes([names[column] for column in used], points)
     if options.skip_footer is None and not grid.only_points:
+        totals.check_labelled_totals(labelled, values.matrix, numeric)
+        notes += skipped(labelled, "totals")
         if "text" in values.kinds:
-            notes += body.subtotal_notes(grid, rows)
+            notes += totals.subtotal_notes(grid, rows)
         if like is None and not options.matrix:
             measured = values.matrix[:, quantities] if categories else points
-            body.refuse_bare_totals(measured, grid.row(rows[-1]))
+            totals.refuse_bare_totals(measured, grid.row(rows[-1]))
     return Table(
         points=points,
         names=names,
@@ -59,20 +61,23 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
     )
 
 
-def _rows_of_points(grid: Grid, options: ReadOptions, notes: list[str]) -> tuple[Top, NDArray[np.intp]]:
-    """The top of the table, and the indices of the rows that are points."""
+def _rows_of_points(
+    grid: Grid, options: ReadOptions, notes: list[str]
+) -> tuple[Top, NDArray[np.intp], list[Row]]:
+    """The top of the table, the indices of the rows that are points, and the labelled totals below them."""
+    rows = np.arange(len(grid.lines) - (options.skip_footer or 0))
     if grid.only_points:
         top = Top(0, int(grid.widths[0]), [], grid.header)
     else:
         top = find_top(grid, options.header, notes)
-    rows = np.arange(top.start, len(grid.lines) - (options.skip_footer or 0))
-    if not grid.only_points:
-        rows = body.without_comments(grid, rows, top, notes)
-        if options.skip_footer is None:
-            rows = body.without_footer(grid, rows, top, notes)
+        rows = body.without_comments(grid, rows[top.start :], top, notes)
     if len(rows) == 0:
         raise ValueError("there are no rows of points")
-    return top, rows
+    if grid.only_points or options.skip_footer is not None:
+        return top, rows, []
+    rows = body.without_footer(grid, rows, top, notes)
+    labelled = totals.labelled_totals(grid, rows) if top.numeric else []
+    return top, rows[: len(rows) - len(labelled)], labelled
 
 
 def _encode_categories(

@@ -1,8 +1,9 @@
-"""The number in one cell, however it is spelt."""
+"""What a cell holds: a number, however it is spelt, a word, or the lack of a number."""
 
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -76,19 +77,38 @@ def parse(cell: Cell) -> Number | None:
 
 def is_missing(cell: Cell) -> bool:
     """Whether ``cell`` is empty, or one of the words that stand where a number is lacking."""
-    if not isinstance(cell, str):
-        return False
-    text = cell.strip()
+    text = str(cell).strip()
     return text.lower() in _MISSING_NUMBER and text != "Na"  # That one names a column of sodium.
+
+
+def is_number(cell: Cell) -> bool:
+    """Whether ``cell`` is a number, or a formula that stands for one."""
+    return isinstance(cell, Formula) or parse(cell) is not None
 
 
 def is_word(cell: Cell) -> bool:
     """Whether ``cell`` is text: not a number, and not the lack or the failure of one."""
-    if not isinstance(cell, str) or isinstance(cell, Formula):
-        return False
-    return not (is_missing(cell) or parse(cell) or _FAILED_NUMBER.fullmatch(cell.strip()))
+    return not (is_missing(cell) or is_number(cell) or _FAILED_NUMBER.fullmatch(str(cell).strip()))
 
 
-def is_mistyped(cell: Cell) -> bool:
-    """Whether ``cell`` starts like a number, and is one but for a single character."""
-    return isinstance(cell, str) and bool(_MISTYPED_NUMBER.fullmatch(cell))
+class Census(NamedTuple):
+    """How many cells are numbers, words, and signs of a number that is lacking, such as NA or #DIV/0!."""
+
+    numbers: int
+    words: int
+    lacking: int
+
+    @property
+    def may_be_point(self) -> bool:
+        """Whether there is a number, or a sign that there should be one."""
+        return self.numbers + self.lacking > 0
+
+
+def census(cells: Iterable[Cell]) -> Census:
+    """Count the filled cells by kind. A lone word that is nearly a number, like 1.o, is a lacking number."""
+    filled = [cell for cell in cells if cell != ""]
+    n_numbers = sum(map(is_number, filled))
+    words = list(filter(is_word, filled))
+    if len(words) == 1 and _MISTYPED_NUMBER.fullmatch(str(words[0])):
+        words.clear()
+    return Census(n_numbers, len(words), len(filled) - n_numbers - len(words))

@@ -60,8 +60,8 @@ def choose(
     if like is not None:
         used = _matching(like, names, header is not None, kinds)
     elif options.columns:
-        used = [column for column in find(options.columns, names) if column not in excluded]
-        used = [column for column in used if kinds[column] != "empty"]
+        chosen = find(options.columns, names)
+        used = [column for column in chosen if reasons.get(column) not in ("excluded", "empty")]
     else:
         numeric = [column for column in range(len(names)) if column not in reasons]
         reasons |= _not_quantities(values, numeric, header, options.matrix)
@@ -111,26 +111,23 @@ def _not_quantities(
     whole = are_whole(matrix)
     reasons = {}
     for column in numeric:
-        if header and column in faults:
-            reasons[column] = identifiers.by_name(header[column], None)
-        elif header and whole[column]:
-            reasons[column] = identifiers.by_name(header[column], matrix[:, column])
-    reasons = {column: reason for column, reason in reasons.items() if reason}
+        if header and whole[column] and (reason := identifiers.by_name(header[column], matrix[:, column])):
+            reasons[column] = reason
     rest = [column for column in numeric if column not in reasons]
     if is_matrix and len(rest) == len(matrix):
         return reasons
 
     guesses = {}
-    least = np.fmin(matrix, np.inf).argmin(axis=0) if whole.any() else []  # fmin turns NaN into infinity.
     for column in rest:
         name = header[column].strip() if header else None
         cells = matrix[:, column]
         if name == "" and 2 * np.isnan(cells).sum() > len(cells):
             guesses[column] = "stray cells"
         elif whole[column] and column not in faults:
-            smallest = written(values.row(int(least[column])).cell(column))
-            guesses[column] = identifiers.by_values(name, cells, smallest, is_first=column == rest[0])
-    guesses = {column: reason for column, reason in guesses.items() if reason}
+            least = np.fmin(cells, np.inf).argmin()  # fmin turns NaN into infinity.
+            smallest = written(values.row(int(least)).cell(column))
+            if reason := identifiers.by_values(name, cells, smallest, is_first=column == rest[0]):
+                guesses[column] = reason
     # A guess never takes the last columns.
     return reasons | guesses if len(guesses) < len(rest) else reasons
 

@@ -1,15 +1,23 @@
 """Text whose cells are separated by a delimiter or by spaces."""
 
-import csv
 import re
 
 from permclust.tables.delimiter import find_delimiter, named
 from permclust.tables.grid import Grid
-from permclust.tables.records import SEPARATOR, RecordGrid, as_record
+from permclust.tables.records import LINE_BREAK, SEPARATOR, RecordGrid
 from permclust.tables.table import ReadOptions
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
 _DOS_END_OF_FILE = "\x1a"
+#: Holds the places of the other pieces while the pieces in quotes, or those outside them, are edited as one.
+_PLACE = "\x1d"
+#: A cell in quotes. Its group is None if the quote is not closed.
+_QUOTED = r"""
+    " (?: (?<![^{delimiter}\n]") | (?<=[{delimiter}\n ][ ]") )  # A quote opens only at the start of a cell.
+    (?: (   (?:[^"\n]++|"")*+ (?=")                             # It closes on the same line,
+          | (?:[^"]++|"")*+ (?="[ ]*(?:[{delimiter}\n]|\Z))     # or on a later one, at the end of a cell.
+    ) " )?
+"""
 
 
 def delimited_grid(text: str, options: ReadOptions) -> Grid:
@@ -18,7 +26,7 @@ def delimited_grid(text: str, options: ReadOptions) -> Grid:
     skip = max(options.skip_rows, 1 if declared else 0)
     parts = text.split("\n", skip)
     text = parts[skip] if skip < len(parts) else ""
-    text = text.rstrip(_DOS_END_OF_FILE).replace(SEPARATOR, " ")
+    text = text.rstrip(_DOS_END_OF_FILE).replace(SEPARATOR, " ").replace(_PLACE, " ")
 
     notes: list[str] = []
     if options.delimiter is not None:
@@ -28,32 +36,26 @@ def delimited_grid(text: str, options: ReadOptions) -> Grid:
     else:
         delimiter = find_delimiter(text, options.decimal, notes)
 
-    grid = _split(text, delimiter, skip + 1)
+    grid = RecordGrid(_records(text, delimiter, skip + 1), skip + 1)
     grid.delimiter = delimiter
     grid.notes = notes
     return grid
 
 
-def _split(text: str, delimiter: str, first_line: int) -> RecordGrid:
+def _records(text: str, delimiter: str, first_line: int) -> str:
+    """``text`` without its quotes, and with `SEPARATOR` between cells. No step loops over the rows."""
     if delimiter == " ":
         text = re.sub("  +", " ", text.replace("\t", " "))
         text = text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
-    if '"' not in text:  # Then each line is a record as it stands.
-        return RecordGrid(text.replace(delimiter, SEPARATOR), first_line=first_line)
+    if '"' not in text:
+        return text.replace(delimiter, SEPARATOR)
 
-    # With one more line, a quote left open on the last one spans lines like any other.
-    source = [line + "\n" for line in text.split("\n")] + ["\n"]
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
-    lines, records = [], []
-    start = 0
-    try:
-        for cells in reader:
-            end = reader.line_num
-            if end > start + 1:  # A line break in quotes, or a stray quote that swallowed rows.
-                list(csv.reader(source[start:end], reader.dialect, strict=True))
-            lines.append(first_line + start)
-            records.append(as_record(cells))
-            start = end
-    except csv.Error as error:
-        raise ValueError(f"line {first_line + start} opens a quote that is not closed ({error})") from None
-    return RecordGrid("\n".join(records), lines)
+    pieces = re.split(_QUOTED.format(delimiter=re.escape(delimiter)), text, flags=re.VERBOSE)
+    if None in pieces:
+        line = first_line + "".join(pieces[: pieces.index(None)]).count("\n")
+        raise ValueError(f"line {line} opens a quote that is not closed")
+    outside = _PLACE.join(pieces[::2]).replace(delimiter, SEPARATOR)
+    inside = _PLACE.join(pieces[1::2]).replace('""', '"').replace("\n", LINE_BREAK)
+    pieces[::2] = outside.split(_PLACE)
+    pieces[1::2] = inside.split(_PLACE)[: len(pieces) // 2]
+    return "".join(pieces)

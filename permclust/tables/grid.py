@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from typing import NamedTuple, TypeAlias
@@ -31,6 +31,10 @@ class Row(NamedTuple):
         cell = self.cells[column] if column < len(self.cells) else ""
         return cell.strip() if type(cell) is str else cell
 
+    def at(self, columns: Iterable[int]) -> list[Cell]:
+        """The cells in these columns."""
+        return list(map(self.cell, columns))
+
     @property
     def filled(self) -> list[int]:
         """The columns that are not empty."""
@@ -39,7 +43,7 @@ class Row(NamedTuple):
     @property
     def text(self) -> str:
         """The cells as one line, for a message."""
-        return " ".join(written(self.cell(column)) for column in self.filled)
+        return " ".join(map(written, self.at(self.filled)))
 
 
 @dataclass
@@ -75,10 +79,7 @@ class Grid(ABC):
 
     def containing(self, text: str) -> list[int]:
         """The indices of the rows in which ``text`` occurs."""
-        rows = map(self.cells, range(len(self.lines)))
-        return [
-            i for i, row in enumerate(rows) if any(isinstance(cell, str) and text in cell for cell in row)
-        ]
+        return [index for index in range(len(self.lines)) if text in self.row(index).text]
 
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""

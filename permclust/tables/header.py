@@ -1,18 +1,20 @@
 """Finds where the points start: below titles, the header and a row of units.
 
-A row that might be a damaged point stays a point, so that its bad cell gets named.
+Each row is judged by what it has in the columns where most rows have numbers. A row that might be a
+damaged point stays a point, so that its bad cell gets named.
 """
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 
-from permclust.tables.cells import is_mistyped, is_word, parse
-from permclust.tables.grid import Formula, Grid, Row, skipped, written
+from permclust.tables.cells import Census, census, is_number, is_word
+from permclust.tables.grid import Grid, Row, skipped, written
 from permclust.tables.numeric_header import numbers_are_names
 
 #: The header is looked for in the rows down to the 30th that has a number, and in their first columns.
 _HEAD_POINTS, _MOST_HEAD_ROWS, _HEAD_COLUMNS = 30, 10_000, 300
+#: #N/A and #DIV/0! are cells.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|```")
 
 
@@ -25,26 +27,29 @@ class Top:
     numeric: list[int]
     header: list[str] | None = None
 
+    def census(self, row: Row) -> Census:
+        """What ``row`` has where the points have numbers."""
+        return census(row.at(self.numeric))
+
 
 def find_top(grid: Grid, has_header: bool | None, notes: list[str]) -> Top:
     """Sort the first rows of ``grid`` into titles, header and points."""
     rows, top = _first_typical_point(grid)
     typical = top.start
-    named = None if has_header is False else _row_of_names(rows[:typical], top, grid.delimiter)
-    if named is None:
-        while top.start and _may_be_point(rows[top.start - 1], top, has_header):
-            top.start -= 1
+    is_spaced = grid.delimiter == " "
+    has_row_names = _has_row_names(rows[typical:], top)
+    as_names = [_as_names(row, top, is_spaced, has_row_names) for row in rows[: typical + 1]]
 
-    if has_header is None and numbers_are_names(rows[top.start :], top.numeric, may_ask=named is None):
-        named = top.start
-        notes.append(f"Took the numbers on line {rows[named].line} as column names; see --no-header.")
-    elif has_header is None and not top.numeric:
-        named = top.start
-        notes.append(f"Took line {rows[named].line} as column names; see --no-header.")
+    named = None if has_header is False else _row_of_names(rows[:typical], as_names, top, is_spaced)
+    while named is None and top.start and _may_be_point(rows[top.start - 1], top, has_header):
+        top.start -= 1
+    if has_header is None:
+        if not top.numeric or numbers_are_names(rows[top.start :], top.numeric, may_ask=named is None):
+            named = top.start
+            notes.append(f"Took line {rows[named].line} as column names; see --no-header.")
     elif has_header and named is None:
         named = top.start
     if named is None:
-        _refuse_narrow_header(rows, top, grid.delimiter)
         notes += skipped(rows[: top.start], "a title")
         return top
 
@@ -56,109 +61,103 @@ def find_top(grid: Grid, has_header: bool | None, notes: list[str]) -> Top:
             notes += skipped([rows[top.start]], "a second header row")
         top.start += 1
     notes += skipped(rows[:named], "a title")
-    top.header = _header(rows, named, rows[typical:], top, grid.delimiter)
+    top.header = _header(as_names[named], rows[named - 1], rows[typical], top)
     top.width = len(top.header)
     return top
 
 
-def _header(rows: list[Row], named: int, points: list[Row], top: Top, delimiter: str | None) -> list[str]:
-    """A name, perhaps blank, for every column."""
-    names = _names(rows[named], top, delimiter)
-    if len(names) == top.width - 1 and points[0].cell(top.width - 1) != "":
-        _refuse_unless_row_names(rows[named], points, top)
-        names.insert(0, "")
-    names += [""] * (top.width - len(names))
-    upper = rows[named - 1]
-    if named > 0 and len(upper.filled) > 1 and _groups(upper, rows[named], top):
-        return [name or written(upper.cell(column)) for column, name in enumerate(names)]
-    return names
+def is_marked(row: Row) -> bool:
+    """Whether ``row`` starts like a comment."""
+    return bool(_COMMENT.match(written(row.cell(0))))
 
 
 def _first_typical_point(grid: Grid) -> tuple[list[Row], Top]:
     """The first rows, and the first of them to have a number wherever most rows have one."""
     rows: list[Row] = []
     patterns = []
-    n_points = 0
-    while n_points < _HEAD_POINTS and len(rows) < min(len(grid.lines), _MOST_HEAD_ROWS):
-        rows.append(grid.row(len(rows)))
-        cells = enumerate(rows[-1].cells[:_HEAD_COLUMNS])
-        patterns.append(frozenset(i for i, cell in cells if isinstance(cell, Formula) or parse(cell)))
-        n_points += bool(patterns[-1])
-    counts = Counter(pattern for pattern in patterns if pattern)
-    usual = max(counts, key=lambda pattern: (counts[pattern], len(pattern)), default=frozenset())
+    counts: Counter[frozenset[int]] = Counter()
+    while counts.total() < _HEAD_POINTS and len(rows) < min(len(grid.lines), _MOST_HEAD_ROWS):
+        row = grid.row(len(rows))
+        pattern = frozenset(i for i, cell in enumerate(row.cells[:_HEAD_COLUMNS]) if is_number(cell))
+        rows.append(row)
+        patterns.append(pattern)
+        counts[pattern] += bool(pattern)
+    usual = max(counts, key=lambda pattern: (counts[pattern], len(pattern)))
     typical = [index for index, pattern in enumerate(patterns) if pattern >= usual]
-    width = Counter(len(rows[index].cells) for index in typical).most_common(1)[0][0]
-    if not usual:  # In a table of text alone, only its width tells a title.
-        typical = [index for index in typical if len(rows[index].cells) == width]
-    return rows, Top(typical[0], width, sorted(usual))
+    widths = grid.widths[typical].tolist()
+    width = Counter(widths).most_common(1)[0][0]
+    # In a table of text alone, only its width tells a title.
+    first = typical[0] if usual else widths.index(width)
+    return rows, Top(first, width, sorted(usual))
 
 
-def _is_comment(row: Row) -> bool:
-    return bool(_COMMENT.match(written(row.cell(0))))
+def _has_row_names(points: list[Row], top: Top) -> bool:
+    """Whether a header that is one name short may lack the first name, as R writes it, and not the last."""
+    first = [written(row.cell(0)) for row in points]
+    are_row_numbers = all(map(str.isdecimal, first)) and len(set(first)) == len(first)
+    return points[0].cell(top.width - 1) != "" and (are_row_numbers or all(map(is_word, first)))
 
 
-def _names(row: Row, top: Top, delimiter: str | None) -> list[str]:
-    """The cells of a header, without the # that it may stand behind."""
-    names = [written(cell) for cell in row.cells]
-    if names[0] in ("#", "%") and delimiter == " " and len(names) != top.width:
-        return names[1:]
-    names[0] = re.sub(r"^\s*#+\s*(?=[^#\s])", "", names[0])
-    return names
+def _as_names(row: Row, top: Top, is_spaced: bool, has_row_names: bool) -> Row:
+    """``row`` as a header: without the # that it may stand behind, and with a blank above row names."""
+    names = list(map(written, row.cells))
+    if is_spaced and names[0] in ("#", "%") and len(names) != top.width:
+        del names[0]
+    elif is_marked(row):
+        names[0] = re.sub(r"^\s*#+\s*(?=[^#\s])", "", names[0])
+    elif has_row_names and len(names) == top.width - 1 and (is_spaced or len(names) > 1):
+        names.insert(0, "")
+    return Row(row.line, list(names))
 
 
-def _row_of_names(above: list[Row], top: Top, delimiter: str | None) -> int | None:
+def _row_of_names(above: list[Row], as_names: list[Row], top: Top, is_spaced: bool) -> int | None:
     """The row with the most distinct names. Of two equal rows the upper, unless it stands like a title."""
     best, best_rank = None, (0, False)
-    for index, row in enumerate(above):
-        names = [name.strip() for name in _names(row, top, delimiter)]
-        if len(names) == top.width - 1 and (len(names) > 1 or delimiter == " ") and not _is_comment(row):
-            names.insert(0, "")  # R writes no name above its row names.
-        fits = len(names) == top.width
-        may_differ = delimiter != " " and not _is_comment(row) and len(names) > max(top.numeric, default=0)
-        if not (fits or may_differ) or not _are_names(Row(row.line, list(names)), top):
+    for index, (row, names) in enumerate(zip(above, as_names, strict=False)):
+        if not _fits(row, len(names.cells), top, is_spaced) or not _are_names(names, top):
             continue
-        rank = (len(set(names[: top.width]) - {""}), not _is_comment(row))
+        rank = (len(set(names.at(range(top.width))) - {""}), not is_marked(row))
         if best is None or rank > best_rank or (rank == best_rank and _is_title_of(above[best], row)):
             best, best_rank = index, rank
     return best
 
 
-def _are_names(row: Row, top: Top) -> bool:
-    """Whether words outnumber numbers over the numeric columns, in a row that is not one lone title."""
-    cells = [row.cell(column) for column in top.numeric]
-    words = [cell for cell in cells if is_word(cell)]
-    if len(words) <= sum(bool(parse(cell)) for cell in cells):
-        return False
-    if len(words) > 1:
-        return True
-    is_title = top.width > 1 and len(row.filled) == 1 and (row.filled == [0] or len(top.numeric) > 2)
-    return not is_title and not is_mistyped(words[0])
+def _fits(row: Row, n_names: int, top: Top, is_spaced: bool) -> bool:
+    """Any sentence splits into words, so in a comment or among spaces only their number tells a header."""
+    if is_marked(row):
+        return n_names == top.width
+    return not is_spaced or n_names in (top.width - 1, top.width)
 
 
 def _is_title_of(upper: Row, lower: Row) -> bool:
     is_sentence = len(upper.filled) == 1 and " " in upper.text
-    return is_sentence or _is_comment(upper) or lower.line > upper.line + 1
+    return is_sentence or is_marked(upper) or lower.line > upper.line + 1
+
+
+def _are_names(row: Row, top: Top) -> bool:
+    """Whether words outnumber numbers over the numeric columns, in a row that is not one lone title."""
+    found = top.census(row)
+    is_title = top.width > 1 and len(row.filled) == 1 and (row.filled == [0] or len(top.numeric) > 2)
+    return found.words > found.numbers and not is_title
 
 
 def _may_be_point(row: Row, top: Top, has_header: bool | None) -> bool:
-    """Whether ``row`` has a number, or a sign that one is missing or mistyped, where points have one."""
-    if _is_comment(row) or written(row.cell(0)).endswith(":"):
+    """Whether ``row``, just above the points, is one of them and not a title."""
+    if is_marked(row) or written(row.cell(0)).endswith(":"):
         return False
-    cells = [row.cell(column) for column in top.numeric]
-    if any(cell != "" and (not is_word(cell) or is_mistyped(cell)) for cell in cells):
+    if top.census(row).may_be_point:
         return len(row.cells) == top.width or not is_word(row.cell(0))
     return has_header is False and len(row.filled) == top.width
 
 
 def _is_second_header(row: Row, top: Top) -> bool:
     """Whether ``row`` has only words, such as units, where points have numbers."""
-    cells = [written(row.cell(column)) for column in top.numeric]
-    words = [cell for cell in cells if cell not in ("", "-")]
-    if not all(is_word(word) and not is_mistyped(word) for word in words):
-        return False
+    cells = [written(cell) for cell in row.at(top.numeric) if cell != "-"]
+    found = census(cells)
     # One word alone could be a misspelt number, but a point would also fill its other columns.
     is_bare = top.width > len(top.numeric) and set(row.filled) <= set(top.numeric)
-    return is_bare or len(words) > 1 or any(word[0] in "([" for word in words)
+    in_brackets = "".join(cells).startswith(("(", "["))
+    return not found.may_be_point and (found.words > 1 or is_bare or in_brackets)
 
 
 def _groups(upper: Row, lower: Row, top: Top) -> bool:
@@ -171,25 +170,15 @@ def _groups(upper: Row, lower: Row, top: Top) -> bool:
     )
 
 
-def _refuse_narrow_header(rows: list[Row], top: Top, delimiter: str | None) -> None:
-    """Refuse a row of single words just above the points: it is no title, but a header that does not fit."""
-    if top.start == 0 or delimiter in (None, " "):
-        return
-    above = rows[top.start - 1]
-    single_words = all(is_word(cell) and " " not in written(cell) for cell in above.cells)
-    if single_words and 1 < len(above.cells) < top.width and not _is_comment(above):
-        raise _too_few_names(above, rows[top.start], top)
-
-
-def _refuse_unless_row_names(header: Row, points: list[Row], top: Top) -> None:
-    first = [written(row.cell(0)) for row in points]
-    are_row_numbers = all(cell.isdecimal() for cell in first) and len(set(first)) == len(first)
-    if not (are_row_numbers or all(map(is_word, first))):
-        raise _too_few_names(header, points[0], top)
-
-
-def _too_few_names(header: Row, point: Row, top: Top) -> ValueError:
-    return ValueError(
-        f"line {header.line} names {len(header.cells)} columns, but line {point.line} has {top.width} "
-        f"fields. Check --delimiter, or pass over the names with --skip-rows {header.line}"
-    )
+def _header(row: Row, upper: Row, point: Row, top: Top) -> list[str]:
+    """A name, perhaps blank, for every column. Group names in ``upper`` fill the blanks."""
+    names = list(map(written, row.cells))
+    if len(names) <= point.filled[-1]:
+        raise ValueError(
+            f"line {row.line} names {len(names)} columns, but line {point.line} has {len(point.cells)} "
+            f"fields. Check --delimiter, or pass over the line with --skip-rows {row.line}"
+        )
+    names += [""] * (top.width - len(names))
+    if len(upper.filled) > 1 and _groups(upper, row, top):
+        return [name or written(upper.cell(column)) for column, name in enumerate(names)]
+    return names

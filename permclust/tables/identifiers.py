@@ -1,49 +1,65 @@
 """Recognises columns of whole numbers that are not quantities."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-# These match a name's lower-case words: "CustomerID" is "customer id", and "IDNumber" is "id number".
-_ID = re.compile(r"(.* )?id( (number|no|nr))?|id .*|(user|customer|patient|product|order)id|index level \d")
-_POSTCODE = re.compile(r"(.* )?(zip|zip ?code|post ?code|postal ?code|plz)")
-_PHONE = re.compile(r"(.* )?(phone|telephone|telefon|tel|mobile|fax|contact) ?(number|no|nr|\d)?")
-_ROW_NUMBER = re.compile(r"index|idx|row|no|nr|#|unnamed \d+")
-_SERIAL_NUMBER = re.compile(r".* (number|no|nr|code)")
-_DATE = re.compile(r"(.* )?(date|datum)( .*)?")
 _LABELS = re.compile(r"cluster(_\d+)?|class|label", re.I)
 #: Written so, a number is a code: 02800, or +4915112345678. A shorter one, such as 07, may be an hour.
 _WRITTEN_AS_CODE = re.compile(r"0\d{3,}|\+\d{9,}")
-_PHONE_DIGITS, _SERIAL_DIGITS = 7, 5
+_LEAST_PHONE_NUMBER, _LEAST_SERIAL_NUMBER = 1_000_000, 10_000
 #: The days from 1950 to 2050, as a spreadsheet numbers them.
 _FIRST_DAY, _LAST_DAY = 18264, 55153
 #: In fewer rows than this, a pattern in the values may be chance.
 _FEWEST_ROWS = 4
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\WA-Z_]+|#", name)).lower()
+def _all_differ(values: NDArray[np.float64]) -> bool:
+    return len(np.unique(values, equal_nan=False)) == len(values)
 
 
-def by_name(name: str, values: NDArray[np.float64] | None) -> str:
-    """Why a column with this name is no coordinate, or "". ``values`` is None if some are like 17b."""
-    words = _words(name)
-    if _ID.fullmatch(words):
-        return "an id"
-    if _POSTCODE.fullmatch(words):
-        return "a postcode"
-    if _PHONE.fullmatch(words) and (values is None or _digits(np.nanmax(values)) >= _PHONE_DIGITS):
-        return "a phone number"
-    if values is None:
-        return ""
-    # "No" or "index" may be a measurement, which would repeat itself.
-    if _ROW_NUMBER.fullmatch(words) and _distinct(values):
-        return "an id"
-    if _SERIAL_NUMBER.fullmatch(words) and _are_serial_numbers(values):
-        return "an id"
-    if _DATE.fullmatch(words) and _FIRST_DAY <= np.nanmin(values) <= np.nanmax(values) <= _LAST_DAY:
-        return "dates"
+def _are_serial_numbers(values: NDArray[np.float64]) -> bool:
+    """Whether the values all differ, and have the same number of digits."""
+    least, greatest = np.nanmin(values), np.nanmax(values)
+    same_length = len(f"{least:.0f}") == len(f"{greatest:.0f}")
+    return (
+        len(values) >= _FEWEST_ROWS and least >= _LEAST_SERIAL_NUMBER and same_length and _all_differ(values)
+    )
+
+
+def _are_phone_numbers(values: NDArray[np.float64]) -> bool:
+    return np.nanmax(values) >= _LEAST_PHONE_NUMBER
+
+
+def _are_days(values: NDArray[np.float64]) -> bool:
+    return _FIRST_DAY <= np.nanmin(values) <= np.nanmax(values) <= _LAST_DAY
+
+
+#: A reason, the names that it applies to, and a test of the values if such a name may also be a quantity's.
+#: Names are matched as lower-case words: "CustomerID" is "customer id", and "IDNumber" is "id number".
+_NAMED: list[tuple[str, re.Pattern[str], Callable[[NDArray[np.float64]], bool] | None]] = [
+    ("an id", re.compile(r"(.* )?id( (number|no|nr))?|id .*|(user|customer|patient|product|order)id"), None),
+    ("an id", re.compile(r"index level \d"), None),
+    ("a postcode", re.compile(r"(.* )?(zip|zip ?code|post ?code|postal ?code|plz)"), None),
+    (
+        "a phone number",
+        re.compile(r"(.* )?(phone|telephone|telefon|tel|mobile|fax|contact) ?(number|no|nr|\d)?"),
+        _are_phone_numbers,
+    ),
+    ("an id", re.compile(r"index|idx|row|no|nr|#|unnamed \d+"), _all_differ),
+    ("an id", re.compile(r".* (number|no|nr|code)"), _are_serial_numbers),
+    ("dates", re.compile(r"(.* )?(date|datum)( .*)?"), _are_days),
+]
+
+
+def by_name(name: str, values: NDArray[np.float64]) -> str:
+    """Why a column of whole numbers with this name is no coordinate, or ""."""
+    words = " ".join(re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\WA-Z_]+|#", name)).lower()
+    for reason, pattern, test in _NAMED:
+        if pattern.fullmatch(words) and (test is None or test(values)):
+            return reason
     return ""
 
 
@@ -68,18 +84,3 @@ def _counts(values: NDArray[np.float64]) -> bool:
     if len(values) < _FEWEST_ROWS or values[-1] - values[0] != len(values) - 1:
         return False
     return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def _are_serial_numbers(values: NDArray[np.float64]) -> bool:
-    """Whether the values all differ, and have the same number of digits."""
-    digits = _digits(np.nanmin(values))
-    same_length = digits == _digits(np.nanmax(values))
-    return len(values) >= _FEWEST_ROWS and digits >= _SERIAL_DIGITS and same_length and _distinct(values)
-
-
-def _digits(value: float) -> int:
-    return len(f"{abs(value):.0f}")
-
-
-def _distinct(values: NDArray[np.float64]) -> bool:
-    return len(np.unique(values, equal_nan=False)) == len(values)

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.tables.cells import MISSING, Number, is_missing, is_word, parse
-from permclust.tables.grid import Cell, Formula, Grid, Row, quoted, written
+from permclust.tables.cells import MISSING, Number, census, is_missing, parse
+from permclust.tables.grid import UNREAD, Cell, Formula, Grid, Row, quoted, written
 
 _MARKS = {".": "point", ",": "comma"}
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* [^\d\s]{1,5}")
@@ -65,10 +65,10 @@ class Values:
 
     def rows(self) -> list[Row]:
         """Every point's line and cells."""
-        return [self.row(point) for point in range(len(self._indices))]
+        return list(map(self.row, range(len(self._indices))))
 
     def read(self, columns: Iterable[int]) -> dict[int, ValueError]:
-        """Complete these columns of `matrix`, and return the fault of each that has a bad cell."""
+        """Complete these columns of `matrix`. One with a bad cell is all `UNREAD`; its fault is returned."""
         faults = {}
         for column in columns:
             if self._unread[column]:
@@ -76,17 +76,20 @@ class Values:
                     self.matrix[:, column] = self._numbers(column)
                     self._unread[column] = False
                 except ValueError as fault:
+                    self.matrix[:, column] = UNREAD
                     faults[column] = fault
         return faults
 
     def encode(self, column: int, known: list[str]) -> list[str]:
         """Put a category's codes in `matrix`, and return its levels: the ``known`` ones, then the new."""
-        texts = [unicodedata.normalize("NFC", written(row.cell(column))) for row in self.rows()]
-        new = {text for text in set(texts) - set(known) if text not in MISSING}
-        levels = known + sorted(new)
+        texts = [unicodedata.normalize("NFC", written(cell)) for cell in self._cells(column)]
+        levels = known + sorted(set(texts).difference(known, MISSING))
         codes = {level: code for code, level in enumerate(levels)}
         self.matrix[:, column] = [codes.get(text, np.nan) for text in texts]
         return levels
+
+    def _cells(self, column: int) -> list[Cell]:
+        return [row.cell(column) for row in self.rows()]
 
     def _shown_mark(self, numeric: list[int]) -> str | None:
         """The decimal mark that a sample of the table shows, if it shows just one."""
@@ -98,17 +101,17 @@ class Values:
         """A column is numeric if at least half of its filled cells are numbers."""
         cells = [self.row(point).cell(column) for point in self._sample]
         if all(map(is_missing, cells)):
-            cells = [row.cell(column) for row in self.rows()]
+            cells = self._cells(column)
         if all(map(is_missing, cells)):
             return "empty"
-        n_numbers = sum(isinstance(cell, Formula) or bool(parse(cell)) for cell in cells)
-        if n_numbers >= max(1, sum(map(is_word, cells))):
+        found = census(cells)
+        if found.numbers >= max(1, found.words):
             return "numbers"
         with_unit = sum(bool(_WITH_UNIT.fullmatch(written(cell))) for cell in cells)
         return "numbers with a unit" if 2 * with_unit > len(cells) else "text"
 
     def _numbers(self, column: int) -> NDArray[np.float64]:
-        cells = [row.cell(column) for row in self.rows()]
+        cells = self._cells(column)
         numbers = [parse(cell) for cell in cells]
         self.notes[column] = []
         mark = self._decimal or self._column_mark(column, numbers)
@@ -118,7 +121,7 @@ class Values:
             if number is None and is_missing(cell):
                 continue
             if number is None or mark not in number.values:
-                raise self._fault(point, column, self._why_not_a_number(point, cell, mark))
+                raise self._fault(point, column, self._why_not_a_number(cell, mark))
             values[point] = number.values[mark]
             if values[point] != 0:
                 units.add(number.unit)
@@ -152,19 +155,17 @@ class Values:
             self.notes[column].append(f"{reading}; --decimal changes that.")
         return mark
 
-    def _why_not_a_number(self, point: int, cell: Cell, mark: str) -> str:
+    def _why_not_a_number(self, cell: Cell, mark: str) -> str:
         if isinstance(cell, Formula):
             return f"the formula {quoted(cell)} has no saved value. Open the workbook and save it again"
         if parse(cell):
             return (
                 f"{quoted(cell)} is not a number with a decimal {_MARKS[mark]}. Correct it, or see --decimal"
             )
-        why = f"{quoted(cell)} is not a finite number. Correct it, or leave the column out with --exclude"
-        if point == 0:
-            return f"{why}. If the line is not a point, use --header or --skip-rows"
-        if point == len(self._indices) - 1:
-            return f"{why}. If the line is not a point, use --skip-footer"
-        return why
+        return (
+            f"{quoted(cell)} is not a finite number. Correct it, or leave the column out with --exclude. "
+            "If the line is not a point, use --header, --skip-rows or --skip-footer"
+        )
 
     def _fault(self, point: int, column: int, why: str) -> ValueError:
         return ValueError(f"line {self.row(point).line}, column {self._names[column]!r}: {why}")

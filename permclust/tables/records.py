@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +17,10 @@ SEPARATOR, LINE_BREAK = "\x1f", "\x1e"
 _BLOCK_ROWS = 25_000
 
 
-def as_record(cells: Sequence[str]) -> str:
-    """The cells as one line."""
-    return SEPARATOR.join(cells).replace("\n", LINE_BREAK)
-
-
 class RecordGrid(Grid):
-    """The records in ``text``, one a line.
+    """The records in ``text``, one a line, of which the first is on ``first_line`` of the file."""
 
-    In the file, they start on ``lines``, or else on consecutive lines from ``first_line``.
-    """
-
-    def __init__(self, text: str, lines: Sequence[int] = (), first_line: int = 1) -> None:
+    def __init__(self, text: str, first_line: int = 1) -> None:
         self._data = text.encode(errors="replace")
         codes = np.frombuffer(self._data, np.uint8)
         ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
@@ -45,7 +36,8 @@ class RecordGrid(Grid):
         kept = filled[~np.isin(filled, blank)]
         self._starts = starts[kept]
         self._ends = ends[kept]
-        super().__init__(np.array(lines)[kept] if lines else first_line + kept, widths[kept])
+        breaks_before = np.searchsorted(np.flatnonzero(codes == ord(LINE_BREAK)), self._starts)
+        super().__init__(first_line + kept + breaks_before, widths[kept])
 
     def cells(self, index: int) -> list[Cell]:
         record = self._data[self._starts[index] : self._ends[index]].decode()

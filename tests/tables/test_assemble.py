@@ -80,6 +80,11 @@ def test_totals_of_some_columns_are_not_a_point_with_gaps(read):
         read("x,y\n3,1\n1,2\n4,\n,7\n1,2\n5,3\n14,\n")
 
 
+def test_labelled_totals_may_add_up_columns_with_gaps(read):
+    table = read("name,x,y\na,1.5,\nb,NA,2\nc,4,7\nTotal,5.5,9\nMean,2.75,4.5\n")
+    assert (len(table.points), table.notes) == (3, ["Skipped lines 5, 6 as totals: 'Total 5.5 9'."])
+
+
 def test_a_last_point_rated_average_is_no_total(read):
     assert len(read("x,rating\n1.5,average\n2,good\n7,poor\n3,average\n").points) == 4
 
@@ -120,6 +125,8 @@ def test_a_column_that_starts_late_is_not_dropped(read):
         ("x\n2\n3\nabc\n", 4),
         ("id,x\na,abc\nb,2\nc,3\n", 2),
         ("x,y\n1,5,2,5\n3,5,4,5\n", 1),
+        ("x,y,name\n1,5,2,a\n1,25,4,b\n", 1),
+        ("x y\n1.5 2 7\n3.5 4 8\n", 1),
         ("x,y\n1.5,2,7\n3.5,4,8\n", 1),
     ],
 )
