@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust.tables.grid import Grid, Row, skipped, written
-from permclust.tables.header import Top, is_marked
+from permclust.tables.header import Top
 from permclust.tables.totals import total_label
 
 #: A code fence, or a label such as "Source: ".
@@ -16,17 +16,9 @@ _REMARK = re.compile(r"```|[^\d:]+: ")
 def without_comments(grid: Grid, rows: NDArray[np.intp], top: Top, notes: list[str]) -> NDArray[np.intp]:
     """``rows`` without those that start with #."""
     marked = np.intersect1d(grid.containing("#"), rows, assume_unique=True).astype(np.intp)
-    comments = [index for index in marked if _is_comment(grid.row(index), top)]
+    comments = [index for index in marked if top.is_comment(grid.row(index))]
     notes += skipped(list(map(grid.row, comments)), "a comment")
     return rows[~np.isin(rows, comments)]
-
-
-def _is_comment(row: Row, top: Top) -> bool:
-    first = written(row.cell(0))
-    # Among names, an id such as #12 starts a point.
-    has_id = 0 not in top.numeric and first.partition(" ")[0] != "#"
-    is_named_gap = " " not in first and len(row.cells) == top.width
-    return is_marked(row) and not (has_id and (top.census(row).numbers or is_named_gap))
 
 
 def without_footer(grid: Grid, rows: NDArray[np.intp], top: Top, notes: list[str]) -> NDArray[np.intp]:

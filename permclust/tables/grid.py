@@ -79,7 +79,10 @@ class Grid(ABC):
 
     def containing(self, text: str) -> list[int]:
         """The indices of the rows in which ``text`` occurs."""
-        return [index for index in range(len(self.lines)) if text in self.row(index).text]
+        rows = map(self.cells, range(len(self.lines)))
+        return [
+            i for i, row in enumerate(rows) if any(isinstance(cell, str) and text in cell for cell in row)
+        ]
 
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""

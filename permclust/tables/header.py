@@ -31,6 +31,13 @@ class Top:
         """What ``row`` has where the points have numbers."""
         return census(row.at(self.numeric))
 
+    def is_comment(self, row: Row) -> bool:
+        """Whether ``row`` starts with #, and is not a point with an id such as #12."""
+        first = written(row.cell(0))
+        has_id = 0 not in self.numeric and first.partition(" ")[0] != "#"
+        is_named_gap = " " not in first and len(row.cells) == self.width
+        return _is_marked(row) and not (has_id and (self.census(row).numbers or is_named_gap))
+
 
 def find_top(grid: Grid, has_header: bool | None, notes: list[str]) -> Top:
     """Sort the first rows of ``grid`` into titles, header and points."""
@@ -66,7 +73,7 @@ def find_top(grid: Grid, has_header: bool | None, notes: list[str]) -> Top:
     return top
 
 
-def is_marked(row: Row) -> bool:
+def _is_marked(row: Row) -> bool:
     """Whether ``row`` starts like a comment."""
     return bool(_COMMENT.match(written(row.cell(0))))
 
@@ -94,8 +101,9 @@ def _first_typical_point(grid: Grid) -> tuple[list[Row], Top]:
 def _has_row_names(points: list[Row], top: Top) -> bool:
     """Whether a header that is one name short may lack the first name, as R writes it, and not the last."""
     first = [written(row.cell(0)) for row in points]
-    are_row_numbers = all(map(str.isdecimal, first)) and len(set(first)) == len(first)
-    return points[0].cell(top.width - 1) != "" and (are_row_numbers or all(map(is_word, first)))
+    numbers = list(filter(is_number, first))
+    are_row_numbers = all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers)
+    return are_row_numbers and points[0].cell(top.width - 1) != ""
 
 
 def _as_names(row: Row, top: Top, is_spaced: bool, has_row_names: bool) -> Row:
@@ -103,7 +111,7 @@ def _as_names(row: Row, top: Top, is_spaced: bool, has_row_names: bool) -> Row:
     names = list(map(written, row.cells))
     if is_spaced and names[0] in ("#", "%") and len(names) != top.width:
         del names[0]
-    elif is_marked(row):
+    elif _is_marked(row):
         names[0] = re.sub(r"^\s*#+\s*(?=[^#\s])", "", names[0])
     elif has_row_names and len(names) == top.width - 1 and (is_spaced or len(names) > 1):
         names.insert(0, "")
@@ -116,7 +124,7 @@ def _row_of_names(above: list[Row], as_names: list[Row], top: Top, is_spaced: bo
     for index, (row, names) in enumerate(zip(above, as_names, strict=False)):
         if not _fits(row, len(names.cells), top, is_spaced) or not _are_names(names, top):
             continue
-        rank = (len(set(names.at(range(top.width))) - {""}), not is_marked(row))
+        rank = (len(set(names.at(range(top.width))) - {""}), not _is_marked(row))
         if best is None or rank > best_rank or (rank == best_rank and _is_title_of(above[best], row)):
             best, best_rank = index, rank
     return best
@@ -124,14 +132,14 @@ def _row_of_names(above: list[Row], as_names: list[Row], top: Top, is_spaced: bo
 
 def _fits(row: Row, n_names: int, top: Top, is_spaced: bool) -> bool:
     """Any sentence splits into words, so in a comment or among spaces only their number tells a header."""
-    if is_marked(row):
+    if _is_marked(row):
         return n_names == top.width
     return not is_spaced or n_names in (top.width - 1, top.width)
 
 
 def _is_title_of(upper: Row, lower: Row) -> bool:
     is_sentence = len(upper.filled) == 1 and " " in upper.text
-    return is_sentence or is_marked(upper) or lower.line > upper.line + 1
+    return is_sentence or _is_marked(upper) or lower.line > upper.line + 1
 
 
 def _are_names(row: Row, top: Top) -> bool:
@@ -143,7 +151,7 @@ def _are_names(row: Row, top: Top) -> bool:
 
 def _may_be_point(row: Row, top: Top, has_header: bool | None) -> bool:
     """Whether ``row``, just above the points, is one of them and not a title."""
-    if is_marked(row) or written(row.cell(0)).endswith(":"):
+    if top.is_comment(row) or written(row.cell(0)).endswith(":"):
         return False
     if top.census(row).may_be_point:
         return len(row.cells) == top.width or not is_word(row.cell(0))

@@ -54,6 +54,7 @@ def test_a_row_with_no_number_is_kept(read, row, position):
     [
         ("NA,NA\n3.5,4\n5,6\n", [[np.nan, np.nan], [3.5, 4], [5, 6]]),
         ("#N/A,2.5\n3.5,4\n5,6\n", [[np.nan, 2.5], [3.5, 4], [5, 6]]),
+        ("#1,NA,2.5\n#2,3.5,4\n#3,5,6\n", [[np.nan, 2.5], [3.5, 4], [5, 6]]),
         ("x\n1.5\n\nNA\n3\n", [[1.5], [np.nan], [3]]),
         ("x\ty\n\t2\n1,5\t\n3\t4\n", [[np.nan, 2], [1.5, np.nan], [3, 4]]),
         ("name,Na\np,na\nq,3\n", [[np.nan], [3]]),

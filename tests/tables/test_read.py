@@ -76,6 +76,7 @@ FORMS = {
     "pandas, shuffled index": lambda X: pd.DataFrame(X, index=-7 * np.arange(len(X))).to_csv(),
     "R write.csv": lambda X: '"","x","y"\n' + lines(X, before='"{j}",'),
     "R write.table": lambda X: '"x" "y"\n' + lines(X, " ", before='"{j}" '),
+    "R write.table, footer": lambda X: '"x","y"\n' + lines(X, before='"{j}",') + "# the end\n",
     "years": lambda X: "country,2019,2020\n" + lines(X, before="c{i},"),
     "footer": lambda X: clean(X) + "\nSource: our survey\n",
     "totals": lambda X: "id,x,y\n" + lines(X, before="p{i},") + lines(X.sum(0)[None], before="Total,"),
