@@ -22,7 +22,7 @@ def _all_differ(values: NDArray[np.float64]) -> bool:
 
 def _are_serial_numbers(values: NDArray[np.float64]) -> bool:
     """Whether the values all differ, and have the same number of digits."""
-    least, greatest = np.nanmin(values), np.nanmax(values)
+    least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
     same_length = len(f"{least:.0f}") == len(f"{greatest:.0f}")
     return (
         len(values) >= _FEWEST_ROWS and least >= _LEAST_SERIAL_NUMBER and same_length and _all_differ(values)
@@ -30,11 +30,11 @@ def _are_serial_numbers(values: NDArray[np.float64]) -> bool:
 
 
 def _are_phone_numbers(values: NDArray[np.float64]) -> bool:
-    return np.nanmax(values) >= _LEAST_PHONE_NUMBER
+    return float(np.nanmax(values)) >= _LEAST_PHONE_NUMBER
 
 
 def _are_days(values: NDArray[np.float64]) -> bool:
-    return _FIRST_DAY <= np.nanmin(values) <= np.nanmax(values) <= _LAST_DAY
+    return _FIRST_DAY <= float(np.nanmin(values)) <= float(np.nanmax(values)) <= _LAST_DAY
 
 
 #: A reason, the names that it applies to, and a test of the values if such a name may also be a quantity's.
