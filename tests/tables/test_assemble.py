@@ -54,6 +54,7 @@ def test_a_row_with_no_number_is_kept(read, row, position):
     [
         ("NA,NA\n3.5,4\n5,6\n", [[np.nan, np.nan], [3.5, 4], [5, 6]]),
         ("#N/A,2.5\n3.5,4\n5,6\n", [[np.nan, 2.5], [3.5, 4], [5, 6]]),
+        ("#1,NA,2.5\n#2,3.5,4\n#3,5,6\n", [[np.nan, 2.5], [3.5, 4], [5, 6]]),
         ("x\n1.5\n\nNA\n3\n", [[1.5], [np.nan], [3]]),
         ("x\ty\n\t2\n1,5\t\n3\t4\n", [[np.nan, 2], [1.5, np.nan], [3, 4]]),
         ("name,Na\np,na\nq,3\n", [[np.nan], [3]]),
@@ -78,6 +79,11 @@ def test_cells_blanked_at_random(read, seed, share):
 def test_totals_of_some_columns_are_not_a_point_with_gaps(read):
     with pytest.raises(ValueError, match="line 8 looks like a row of totals"):
         read("x,y\n3,1\n1,2\n4,\n,7\n1,2\n5,3\n14,\n")
+
+
+def test_labelled_totals_may_add_up_columns_with_gaps(read):
+    table = read("name,x,y\na,1.5,\nb,NA,2\nc,4,7\nTotal,5.5,9\nMean,2.75,4.5\n")
+    assert (len(table.points), table.notes) == (3, ["Skipped lines 5, 6 as totals: 'Total 5.5 9'."])
 
 
 def test_a_last_point_rated_average_is_no_total(read):
@@ -120,6 +126,8 @@ def test_a_column_that_starts_late_is_not_dropped(read):
         ("x\n2\n3\nabc\n", 4),
         ("id,x\na,abc\nb,2\nc,3\n", 2),
         ("x,y\n1,5,2,5\n3,5,4,5\n", 1),
+        ("x,y,name\n1,5,2,a\n1,25,4,b\n", 1),
+        ("x y\n1.5 2 7\n3.5 4 8\n", 1),
         ("x,y\n1.5,2,7\n3.5,4,8\n", 1),
     ],
 )
