@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from permclust import Problem, Stop, silhouette_score, solve
+from permclust import Interrupted, Stop, silhouette_score
 from permclust._support import checks
+from permclust.automatic import Request, find_clusters
 from permclust.classifier import Classifier
 from permclust.metrics import MetricSetting
 
@@ -22,7 +23,9 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     ----------
     n_clusters
         The number of clusters. With None it comes out of the search.
-    metric, min_cluster_size, min_clusters, max_clusters, decoder, objective, memory_limit
+    metric
+        "auto" chooses the columns' scaling, and chooses or learns the distance. Otherwise as in `Problem`.
+    min_cluster_size, min_clusters, max_clusters, decoder, objective, memory_limit
         As in `Problem`.
     algorithm, stop
         As in `solve`.
@@ -38,6 +41,10 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         The number of clusters found.
     cluster_centers_
         The mean of each cluster; None for a precomputed matrix.
+    evidence_
+        Whether there are separate clusters: "clear" (beyond reasonable doubt), "weak" or "none".
+    alternatives_
+        With "auto", up to three other `Result` objects, the best first, each plainly different from the rest.
     result_
         The whole `Result`.
     n_features_in_, feature_names_in_
@@ -48,7 +55,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self,
         n_clusters: int | None = None,
         *,
-        metric: MetricSetting = "euclidean",
+        metric: MetricSetting = "auto",
         min_cluster_size: int | None = None,
         min_clusters: int | None = None,
         max_clusters: int | None = None,
@@ -78,20 +85,24 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
             check_non_negative(data, "PermutationClustering")
         settings = self.get_params(deep=False)
         algorithm, stop, state = (settings.pop(name) for name in ("algorithm", "stop", "random_state"))
-        problem = Problem(data, **settings)
-        self.result_ = solve(problem, algorithm, stop=stop, seed=_seed(state))
+        answer = find_clusters(data, Request(settings, algorithm, stop, _seed(state)))
+        if answer.best.result.stop_reason == "interrupted":
+            raise Interrupted(answer.best.result)
+        self.result_ = answer.best.result
+        self.evidence_ = self.result_.evidence
+        self.alternatives_ = [other.result for other in answer.alternatives]
         self.labels_ = self.result_.labels.copy()
         self.n_clusters_ = self.result_.n_clusters
         self.cluster_centers_ = self.result_.centroids
-        self._classifier = Classifier(problem.X, self.metric, self.result_)
+        self._classifier = Classifier(answer.problem.X, self.metric, self.result_, answer.best.geometry)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.int64]:
         """The cluster of each row of ``X``.
 
-        A row that was fitted keeps its label. Any other goes to the nearest centroid for Euclidean
-        distance, and otherwise to the cluster of the nearest fitted point. With "precomputed", a
-        row holds the distances to the fitted points.
+        A row that was fitted keeps its label, as does a near copy. Any other goes to the nearest centroid
+        for a straight or learned distance, and otherwise to the cluster of the nearest fitted point.
+        With "precomputed", a row holds the distances to the fitted points.
         """
         check_is_fitted(self, "result_")
         return self._classifier.classify(validate_data(self, X, reset=False))
@@ -99,7 +110,8 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     def score(self, X: ArrayLike, y: object = None) -> float:
         """The mean silhouette of ``X`` under `predict`, or 0 if that gives fewer than two clusters.
 
-        With "precomputed", each row is measured against the fitted clusters. ``y`` is ignored.
+        With "auto" it is Euclidean, so that fits can be compared whatever each one learned. With
+        "precomputed", each row is measured against the fitted clusters. ``y`` is ignored.
         """
         check_is_fitted(self, "result_")
         data = validate_data(self, X, reset=False)
@@ -108,7 +120,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
             return 0.0
         if self.metric == "precomputed":
             return _silhouette_against(data[labels >= 0], labels[labels >= 0], self.result_.members)
-        return silhouette_score(data, labels, metric=self.metric)
+        return silhouette_score(data, labels, metric="euclidean" if self.metric == "auto" else self.metric)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

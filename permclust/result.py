@@ -10,6 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from permclust._support.points import as_points
 from permclust.metrics import ALONG_THE_DATA
 
+SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
+#: Metrics that are fitted to show clusters, and in which any data therefore scores high.
+LEARNED = ("shape", "centres", "covariance", "graph")
+#: What each verdict of the estimator and the command means.
+EVIDENCE = {
+    "clear": "the density falls between clusters, beyond reasonable doubt",
+    "weak": "the density seems to fall between clusters, but that may be chance",
+    "none": "no sign of separate clusters, so these labels are one way to divide a single cloud",
+}
+
 
 @dataclass(frozen=True)
 class Improvement:
@@ -70,6 +80,10 @@ class Result:
         Anything that a user should know about this answer.
     details
         Figures particular to the algorithm, such as the ``"sse"`` of k-means.
+    evidence
+        Whether the clusters are separate: "clear", "weak" or "none". None from `solve`, which does not ask.
+    geometry
+        What ``metric="auto"`` chose, in words.
     """
 
     labels: NDArray[np.int64]
@@ -91,6 +105,8 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)
     feasible: bool = True
     minimised: bool = False
+    evidence: str | None = None
+    geometry: str | None = None
 
     @property
     def value(self) -> float:
@@ -119,8 +135,11 @@ class Result:
 
     @property
     def band(self) -> str | None:
-        """The paper's word for a silhouette: "good", "fair" or "poor". None for another objective."""
-        if self.objective not in ("silhouette", "pooled_silhouette", "macro_silhouette"):
+        """The paper's word for a silhouette: "good", "fair" or "poor".
+
+        None for another objective, in a learned metric, and where the evidence is weak or none.
+        """
+        if self.objective not in SILHOUETTES or self.metric in LEARNED or self.evidence in ("weak", "none"):
             return None
         return "good" if self.score >= 0.5 else "fair" if self.score >= 0.25 else "poor"
 
@@ -130,7 +149,7 @@ class Result:
 
         if self.centroids is None:
             raise ValueError("a precomputed matrix has no coordinates, so its clusters have no centroids")
-        if self.metric in ALONG_THE_DATA:
+        if self.metric in (*ALONG_THE_DATA, *LEARNED, "scaled"):
             raise ValueError(
                 f"centroids say little in the {self.metric} metric; use PermutationClustering.predict"
             )
@@ -147,7 +166,11 @@ class Result:
         band = f" ({self.band})" if self.band else ""
         rows = {
             "clusters": str(self.n_clusters),
-            "score": f"{self.score:.4f}{band}, {self.objective} in the {self.metric} metric",
+            "evidence": f"{self.evidence}: {EVIDENCE[self.evidence]}" if self.evidence else "",
+            "distance": self.geometry,
+            "value" if self.minimised else "score": f"{self.value:,.4f}{band}, {self.objective} "
+            f"in the {self.metric} metric",
+            "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
             "outliers": f"{len(self.outliers)}, rows {_listed(self.outliers)}" if len(self.outliers) else "",
             "search": f"{self.algorithm}, {self.evaluations:,} evaluations, {self.seconds:.2f} s, "
@@ -164,7 +187,8 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return f"Result(n_clusters={self.n_clusters}, score={self.score:.4f}, seed={self.seed})"
+        name = "value" if self.minimised else "score"
+        return f"Result(n_clusters={self.n_clusters}, {name}={self.value:.4f}, seed={self.seed})"
 
 
 class Interrupted(KeyboardInterrupt):

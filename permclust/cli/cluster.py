@@ -35,8 +35,11 @@ def cluster(
         _search("The fewest points in a cluster. With 1, nothing is an outlier.", min=1, metavar="N"),
     ] = None,
     metric: Annotated[
-        str, _search("shape for curved clusters; minimax, precomputed, or a SciPy name.", metavar="NAME")
-    ] = "euclidean",
+        str, _search("auto, euclidean, shape, minimax, precomputed, or a SciPy name.", metavar="NAME")
+    ] = "auto",
+    objective: Annotated[
+        str, _search("What the search optimises, by its name in Problem.", metavar="NAME")
+    ] = "silhouette",
     standardise: Annotated[
         bool, _search("Give each column mean 0 and variance 1.", "--standardise", "--standardize")
     ] = False,
@@ -54,6 +57,9 @@ def cluster(
         _output(
             "Write the rows with a cluster column: .csv, .tsv or .xlsx.", "--output", "-o", metavar="OUT"
         ),
+    ] = None,
+    alternative: Annotated[
+        int | None, _output("Use this alternative from the summary's list.", min=1, metavar="N")
     ] = None,
     plot: Annotated[str | None, _output("Save a plot: .png, .svg or .pdf.", metavar="OUT")] = None,
     as_json: Annotated[bool, _output("Print one JSON object instead of the summary.", "--json")] = False,
@@ -100,6 +106,7 @@ def cluster(
     settings = {
         "n_clusters": clusters,
         "metric": metric,
+        "objective": objective,
         "min_clusters": min_clusters,
         "max_clusters": max_clusters,
         "min_cluster_size": min_cluster_size,
@@ -115,6 +122,7 @@ def cluster(
         seconds=seconds,
         seed=seed,
         output=output,
+        alternative=alternative,
         plot=plot,
         as_json=as_json,
         classify=classify,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import permclust as pc
-from permclust import progress
+from permclust.automatic import Answer, Clustering, Request, find_clusters
 from permclust.classifier import Classifier
 from permclust.cli import outputs, plug_ins, scales, summary
 from permclust.cli.console import in_options, show, tell
@@ -29,6 +29,7 @@ class Job:
     seconds: float | None
     seed: int
     output: str | None
+    alternative: int | None
     plot: str | None
     as_json: bool
     classify: str | None
@@ -39,19 +40,23 @@ class Job:
         self._check()
         table, new = self._read()
         scale = scales.scaler(table.points, self.standardise, self.settings["metric"])
-        problem, result = self._search(scale(table.points))
-        interrupted = result.stop_reason == "interrupted"
-        found = summary.Findings(table, result, self.standardise)
+        answer = self._search(scale(table.points))
+        picked = self._picked(answer)
+        problem, result = answer.problem, picked.result
+        interrupted = answer.best.result.stop_reason == "interrupted"
+        alternatives = [other.result for other in answer.alternatives]
+        found = summary.Findings(table, picked, self.standardise, alternatives, self.alternative)
         try:
             if self.output is not None:
                 found.wrote(self.output, write_table(self.output, table, result.labels))
             if new is not None:
-                labels = Classifier(problem.X, self.settings["metric"], result).classify(scale(new.points))
+                classifier = Classifier(problem.X, self.settings["metric"], result, picked.geometry)
+                labels = classifier.classify(scale(new.points))
                 found.classified = new, labels
                 if self.classify_output is not None:
                     found.wrote(self.classify_output, write_table(self.classify_output, new, labels))
             if self.plot is not None and not interrupted:
-                outputs.save_plot(self.plot, problem, result, table.columns, self.standardise)
+                outputs.save_plot(self.plot, problem, picked, table.columns, self.standardise)
                 found.wrote(self.plot)
         finally:
             self._print(found)
@@ -62,6 +67,8 @@ class Job:
         tables = [path for path in (self.output, self.classify_output) if path is not None]
         if self.classify_output is not None and self.classify is None:
             raise ValueError("--classify-output needs --classify, with the file of new points")
+        if self.alternative is not None and self.settings["metric"] != "auto":
+            raise ValueError("--alternative needs --metric auto, since only that offers any")
         if tables.count("-") + self.as_json > 1:
             raise ValueError(
                 "only one of --json, --output - and --classify-output - can have standard output"
@@ -84,19 +91,24 @@ class Job:
             table.rows()  # Now, so that little is left to do after Ctrl-C.
         return table, new
 
-    def _search(self, points: NDArray[np.float64]) -> "tuple[pc.Problem, pc.Result]":
+    def _search(self, points: NDArray[np.float64]) -> Answer:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
-        terminal = sys.stderr.isatty()
         try:
-            with progress.shown(terminal):
-                algorithm = plug_ins.algorithm(self.algorithm, {})
-                problem = pc.Problem(points, **self.settings)
-                return problem, pc.solve(problem, algorithm, stop=stop, seed=self.seed, progress=terminal)
-        except pc.Interrupted as interrupt:
-            return problem, interrupt.result
+            algorithm = plug_ins.algorithm(self.algorithm, {})
+            request = Request(self.settings, algorithm, stop, self.seed, progress=sys.stderr.isatty())
+            return find_clusters(points, request)
         except (ValueError, MemoryError) as error:
             raise ValueError(in_options(str(error))) from None
+
+    def _picked(self, answer: Answer) -> Clustering:
+        if self.alternative is None:
+            return answer.best
+        if self.alternative > len(answer.alternatives):
+            raise ValueError(
+                f"there is no alternative {self.alternative}: this table has {len(answer.alternatives)}"
+            )
+        return answer.alternatives[self.alternative - 1]
 
     def _print(self, found: summary.Findings) -> None:
         if self.as_json:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from permclust._support import atomic
 
 if TYPE_CHECKING:
-    from permclust import Problem, Result
+    from permclust import Problem
+    from permclust.automatic import Clustering
 
 _PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
 
@@ -54,14 +55,19 @@ def plot_format(path: str) -> str:
     return suffix
 
 
-def save_plot(path: str, problem: "Problem", result: "Result", names: list[str], standardised: bool) -> None:
+def save_plot(
+    path: str, problem: "Problem", found: "Clustering", names: list[str], standardised: bool
+) -> None:
     """Draw the clusters, with no need of a display."""
     from matplotlib.figure import Figure
 
-    from permclust import plotting
+    from permclust import Problem, plotting
 
+    if len(names) > 2 and found.geometry is not None and found.geometry.scaling is not None:
+        # A projection of the raw columns would show only the largest. This problem is never solved.
+        problem = Problem(found.geometry.scaling.transform(problem.X), min_cluster_size=1)
     figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
-    ax = plotting.clusters(problem, result, ax=figure.subplots(), path=False)
+    ax = plotting.clusters(problem, found.result, ax=figure.subplots(), path=False)
     if len(names) <= 2 and problem.metric_name != "precomputed":  # More columns are projected.
         for axis, name in zip((ax.xaxis, ax.yaxis), names, strict=False):
             axis.set_label_text(name + " (standardised)" * standardised, parse_math=False)

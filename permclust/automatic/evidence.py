@@ -1,0 +1,45 @@
+"""Says whether there are separate clusters at all, from the valleys of density between those found."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from permclust.automatic import valleys
+from permclust.automatic.centres import Tree
+from permclust.metrics.euclidean import Points
+from permclust_operators.protocols import Labels
+
+Evidence: TypeAlias = Literal["clear", "weak", "none"]
+
+# In standard errors. A search puts borders where points happen to be few, so 2 is common by chance.
+_WEAK, _CLEAR = 2.6, 4.0
+_PIECE_SIZES = (15, 50)  # Small pieces follow a thin curve, and large ones show a shallow valley.
+
+
+def verdict(significance: float) -> Evidence:
+    """The word for a `significance`."""
+    return "clear" if significance >= _CLEAR else "weak" if significance >= _WEAK else "none"
+
+
+def significance(points: Points, labels: Labels, curved: bool = False) -> float:
+    """The depth, in standard errors, of the plainest valley between clusters, or of all together.
+
+    ``points`` are centred principal components. The centre of a ``curved`` cluster may lie outside it, so
+    such clusters are also compared piece by piece.
+    """
+    labels = np.unique(labels, return_inverse=True)[1]
+    if not labels.any():
+        return 0.0
+    found = [valleys.between(points, labels, valleys.neighbouring(points, labels))]
+    if curved:
+        found += _between_pieces(points, labels)
+    return max(valley.significance for some in found for valley in (*some, valleys.pooled(some)))
+
+
+def _between_pieces(points: Points, labels: Labels) -> list[list[valleys.Valley]]:
+    tree, found = Tree(points), []
+    for size in _PIECE_SIZES:
+        cells = tree.cut(1 + len(points) // size)
+        names, pieces = np.unique(np.column_stack([labels, cells]), axis=0, return_inverse=True)
+        found.append(valleys.between(points, pieces, valleys.facing(points, pieces, names[:, 0])))
+    return found
