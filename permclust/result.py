@@ -15,8 +15,8 @@ SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
 LEARNED = ("shape", "centres", "covariance", "graph")
 #: What each verdict of the estimator and the command means.
 EVIDENCE = {
-    "clear": "the density falls between clusters, beyond reasonable doubt",
-    "weak": "the density seems to fall between clusters, but that may be chance",
+    "clear": "there are separate clusters, with a valley of density between them",
+    "weak": "the clusters may be separate, but the valley between them could be chance",
     "none": "no sign of separate clusters, so these labels are one way to divide a single cloud",
 }
 

@@ -67,7 +67,7 @@ def _resolves(survey: Survey, mixture: Candidate, shape: Candidate) -> bool:
     homes = [np.bincount(shape.labels[mixture.labels == c]).argmax() for c in range(mixture.n_clusters)]
     joined = [(a, b) for a, b in valleys.neighbouring(survey.points, mixture.labels) if homes[a] == homes[b]]
     valley = valleys.pooled(valleys.between(survey.unrounded, mixture.labels, joined))
-    return 2 * valley.middle <= valley.peak
+    return 3 * valley.middle <= 2 * valley.flat  # Half the density is a third of the points, not a half.
 
 
 def _relative_kurtosis(points: Points, labels: Labels) -> float:

@@ -149,7 +149,7 @@ def _value(result: Result) -> str:
 
 def _outline(result: Result) -> str:
     sizes = listed([str(size) for size in result.sizes])
-    return f"{result.n_clusters} clusters ({sizes}) in the {result.metric} metric; evidence {result.evidence}"
+    return f"{result.n_clusters} clusters ({sizes}) in the {result.metric} metric"
 
 
 def _assignments(new: Table, labels: NDArray[np.int64]) -> str:
