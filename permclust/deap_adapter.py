@@ -2,12 +2,12 @@
 
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from deap import base
+from deap import base, tools
 
 from permclust._support import checks
 from permclust.selection import positive
@@ -35,6 +35,20 @@ class Individual(list[int]):
     def clone(self) -> "Individual":
         """A copy with the same fitness, made far faster than by ``deepcopy``."""
         return Individual(self, *self.fitness.wvalues)
+
+
+class Logbook(tools.Logbook):
+    """DEAP's logbook, which can also be built from its records, as ``dataclasses.asdict`` does."""
+
+    def __init__(self, records: Iterable[dict[str, Any]] = ()) -> None:
+        super().__init__()
+        self.extend(records)
+
+    def pop(self, index: int = 0) -> Any:
+        """Remove a record. DEAP's own version recurses in a subclass."""
+        if index < self.buffindex:
+            self.buffindex: int = self.buffindex - 1
+        return list.pop(self, index)
 
 
 class from_deap:

@@ -4,7 +4,9 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
-from permclust.metrics.crispness import best_cut, crispness
+from permclust._support import partitions
+from permclust.metrics.crispness import crispness
+from permclust.objectives.silhouette.hierarchy import best_silhouette
 
 
 @pytest.mark.parametrize("least_size", [2, 9, 60])
@@ -15,7 +17,10 @@ def test_best_cut_matches_scoring_every_cut(least_size):
         np.mean(silhouette_samples(points, labels) * (np.bincount(labels)[labels] >= least_size))
         for labels in cut_tree(tree, range(2, 11)).T
     )
-    assert best_cut(distances, tree[:, :2].astype(np.int64), 10, least_size) == pytest.approx(expected)
+    merges = partitions.merges_of(tree)
+    finest = partitions.merged(np.arange(50), merges[:40])[0]
+    found = best_silhouette(distances.astype(np.float32), finest, merges[40:], least_size)
+    assert found == pytest.approx(expected)
 
 
 def test_the_finer_of_two_equally_plain_structures_wins():

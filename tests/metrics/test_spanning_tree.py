@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 
+import permclust as pc
 from permclust.metrics import spanning_tree as module
 
 
@@ -14,3 +15,11 @@ def test_the_edges_are_single_linkages_merges(width, monkeypatch):
     np.testing.assert_allclose(np.linalg.norm(points[order] - points[parents], axis=1), lengths)
     assert sorted(order) == list(range(1300))
     assert (np.argsort(order)[parents[1:]] < np.arange(1, 1300)).all()
+
+
+def test_a_matrix_gives_the_same_tree_as_its_points():
+    points = np.random.default_rng(0).normal(size=(700, 3))
+    from_matrix = module.spanning_tree(pc.Problem(points, min_cluster_size=1).geometry)
+    from_points = module.spanning_tree(points)
+    assert (from_matrix.parents == from_points.parents).all()
+    np.testing.assert_allclose(from_matrix.lengths, from_points.lengths, rtol=1e-6)

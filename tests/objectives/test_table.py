@@ -6,42 +6,43 @@ from hypothesis import strategies as st
 import naive
 import permclust as pc
 from permclust._support import partitions
-from permclust.objectives import table_kernels as kernels
+from permclust.objectives.silhouette import scoring
 
 
 @given(naive.points(), st.sampled_from(naive.OBJECTIVES), naive.seeds, st.booleans())
 def test_a_run_of_updates_matches_the_naive_score(X, objective, seed, incremental):
     rng, n = np.random.default_rng(seed), len(X)
-    table = pc.Problem(X, min_cluster_size=1, objective=objective).scorer(4, incremental)
+    scorer = pc.Problem(X, min_cluster_size=1, objective=objective).scorer(incremental)
+    scorer.table.reserve(4)
     labels = rng.integers(0, 4, n)
     for _ in range(8):
         moved = rng.random(n) < rng.choice([0.05, 0.3, 1])
         labels = rng.permutation(4)[np.where(moved, rng.integers(0, rng.integers(1, 5), n), labels)]
-        table.assign(labels)
-        assert table.score() == pytest.approx(naive.score(X, labels, objective), abs=1e-6)
-        assert naive.numbered(table.labels) == naive.numbered(labels)
+        assert scorer.score(labels) == pytest.approx(naive.score(X, labels, objective), abs=1e-6)
+        assert naive.numbered(scorer.table.table.labels) == naive.numbered(labels)
 
 
 @given(naive.points(least=8), st.sampled_from(naive.OBJECTIVES), naive.seeds)
 def test_each_level_of_merges_matches_the_naive_score(X, objective, seed):
     labels = np.concatenate([np.arange(6), np.random.default_rng(seed).integers(0, 6, len(X) - 6)])
     merges = np.array([[0, 3], [1, 2], [3, 2], [5, 0]])
-    scores = pc.Problem(X, min_cluster_size=1, objective=objective).scorer(6).score_levels(labels, merges)
+    scorer = pc.Problem(X, min_cluster_size=1, objective=objective).scorer()
+    scorer.table.reserve(6)
+    scores = [score for _, score in scorer.rank_levels(labels, merges)]
     expected = [naive.score(X, partitions.merged(labels, merges[:i])[0], objective) for i in range(5)]
     assert scores == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(("before", "after"), [([0, 1, 1], [0, 0, 1]), ([0, 1, 2], [0, 0, 2])])
 def test_a_trial_move_that_makes_or_removes_a_singleton(before, after):
-    table = pc.Problem([0, 2, 10], min_cluster_size=1).scorer(3)
-    table.assign(np.array(before))
-    table.score()
+    sums = pc.Problem([0, 2, 10], min_cluster_size=1).scorer().table
+    table, fit = sums.assign(np.array(before)), scoring.Fit.empty(3)
+    scoring.measure(table, fit, scoring.PLAIN)
     a, b = table.labels[1], table.labels[0]
-    kernels.focus(table.sums, table.sizes, table.labels, table.work, table.spare, a, b)
-    table.labels[1], table.work[kernels.DELTA] = b, table.distances[1]
-    found = kernels.trial(
-        table.totals, table.sums, table.sizes, table.labels, table.work, table.kind, a, b, 1
-    )
+    scoring.focus(table, fit, a, b)
+    table.labels[1] = b
+    fit.moving[:] = sums.distances[1]
+    found = scoring.trial(table, fit, scoring.PLAIN, a, b, 1)
     assert naive.numbered(table.labels) == naive.numbered(after)
     assert found == pytest.approx(0.5166667)
 
