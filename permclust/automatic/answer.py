@@ -84,7 +84,10 @@ def _evidence_in_metric(problem: Problem, result: Result) -> evidence.Evidence:
         if not distances.any():
             return "none"
         points = components.from_distances(distances)
-    return evidence.verdict(evidence.significance(points, labels, curved))
+    gaps = 0.0
+    if result.metric == "shape" and result.objective in SILHOUETTES:
+        gaps = evidence.from_shape(result.score, len(labels))
+    return evidence.verdict(max(gaps, evidence.significance(points, labels, curved)))
 
 
 def _automatic(problem: Problem, request: Request) -> Answer:
@@ -109,7 +112,9 @@ def _automatic(problem: Problem, request: Request) -> Answer:
         best = searches.fully(winner)
     else:
         alternatives, best = [], search(rows, kept, survey.straight(), request)
-    found = [_with_evidence(one, survey, sample) for one in _still_distinct([best, *alternatives])]
+    scores = [one.merit for one in candidates if one.family == "shape"]
+    gaps = evidence.from_shape(max(scores, default=0.0), len(sample))
+    found = [_with_evidence(one, survey, sample, gaps) for one in _still_distinct([best, *alternatives])]
     return Answer(problem, found[0], tuple(found[1:]))
 
 
@@ -204,9 +209,9 @@ def _differs(labels: Rows, others: list[Rows]) -> bool:
     return all(choice.agreement(labels, other) < _DIFFERENT for other in others)
 
 
-def _with_evidence(clustering: Clustering, survey: Survey, sample: Rows) -> Clustering:
+def _with_evidence(clustering: Clustering, survey: Survey, sample: Rows, gaps: float) -> Clustering:
     result = clustering.result
     labels = result.labels[sample]
     points, curved = survey.unrounded[labels >= 0], result.metric in ALONG_THE_DATA
-    verdict = evidence.verdict(evidence.significance(points, labels[labels >= 0], curved))
+    verdict = evidence.verdict(max(gaps, evidence.significance(points, labels[labels >= 0], curved)))
     return replace(clustering, result=replace(result, evidence=verdict))

@@ -15,6 +15,8 @@ _VOTERS = (("round",), ("own covariance",), _MIXTURES, ("graph",), ("graph",))
 _CRISP_SHAPE = 0.85  # Overlapping blobs, and most clouds without clusters, score less in the shape metric.
 _GOOD, _PLAIN = 0.5, 0.75  # Silhouettes of round clusters that are apart, and that are far apart.
 _SAME = 0.95  # An adjusted Rand index at which two partitions differ only along their borders.
+_MOST_RESOLVED = 20  # Any curve can be paved with Gaussians, given enough of them.
+_SHALLOWEST = 0.9  # Of the points that an even density would put between two clusters.
 _KURTOSIS_TOLERANCE = 0.1  # Evenly filled clusters fall short of a Gaussian's kurtosis by 15% or more.
 
 
@@ -61,13 +63,15 @@ def _support(candidate: Candidate, votes: list[Candidate]) -> float:
 
 
 def _resolves(survey: Survey, mixture: Candidate, shape: Candidate) -> bool:
-    """Whether the clusters are Gaussian, and the density halves between those that ``shape`` joins."""
+    """Whether the clusters are Gaussian, with a valley between those that ``shape`` joins."""
+    if mixture.n_clusters > _MOST_RESOLVED:
+        return False
     if abs(_relative_kurtosis(survey.unrounded, mixture.labels) - 1) > _KURTOSIS_TOLERANCE:
         return False
     homes = [np.bincount(shape.labels[mixture.labels == c]).argmax() for c in range(mixture.n_clusters)]
     joined = [(a, b) for a, b in valleys.neighbouring(survey.points, mixture.labels) if homes[a] == homes[b]]
     valley = valleys.pooled(valleys.between(survey.unrounded, mixture.labels, joined))
-    return 3 * valley.middle <= 2 * valley.flat  # Half the density is a third of the points, not a half.
+    return valley.middle <= _SHALLOWEST * valley.flat
 
 
 def _relative_kurtosis(points: Points, labels: Labels) -> float:

@@ -19,7 +19,7 @@ from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
 
 _IN_THE_TUBE = 0.9  # The share of the two clusters' points that the tube around the line holds.
-_ROUND_POINTS = 0.5  # For each column, this many points of a round cluster steady the covariance.
+_ROUND_POINTS = 1  # For each column, this many points of a round cluster steady the covariance.
 _NARROWEST = 0.02  # The least half-width of a window, as a share of the line.
 
 Pair = tuple[int, int]
@@ -81,7 +81,9 @@ def _valley(points: Points, first: NDArray[np.bool_], second: NDArray[np.bool_])
     along = offsets @ line / np.linalg.norm(line)  # 0 at one centre, and 1 at the other.
     across = (offsets**2).sum(axis=1) - along**2
     # The windows at the centres are as wide as the middle, or narrower where that holds both clusters.
-    reach = np.clip(2 * max(along[first].std(), along[second].std()), _NARROWEST, 1 / 4)
+    # Their radius is taken before whitening, which flatters clusters of few points.
+    radius = np.sqrt(max(points[first].var(axis=0).sum(), points[second].var(axis=0).sum()))
+    reach = np.clip(2 * radius / np.linalg.norm(end - start), _NARROWEST, 1 / 4)
     # Points of every cluster count, since a border with a third one would pass for a valley.
     along = along[across <= np.quantile(across[first | second], _IN_THE_TUBE) + 1e-9]
     at_start, middle, at_end = np.histogram(along, [-reach, reach, 1 - reach, 1 + reach])[0].tolist()
