@@ -1,6 +1,7 @@
 """Assigns new points to the clusters of a result, in a way that suits the metric."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from permclust.automatic import Geometry
 
 _BLOCK = 2**20
+_STRAIGHT = ("euclidean", "l2")
 _NEAR_COPY = 1e-3  # A point within this share of every column's range is the same point, rounded.
 
 
@@ -46,6 +48,9 @@ class Classifier:
         self._points = None if metric == "precomputed" else X
         self._metric, self._result, self._width = metric, result, X.shape[1]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_targets", "_copies")}
+
     def classify(self, points: ArrayLike) -> NDArray[np.int64]:
         """A label for each row of ``points``."""
         new, labels = as_points(points), self._result.labels
@@ -58,20 +63,34 @@ class Classifier:
             nearest = new.argmin(axis=1)
             copies = new[np.arange(len(new)), nearest] == 0
             return labels[np.where(copies, nearest, kept[new[:, kept].argmin(axis=1)])]
-        found = self._in_geometry(self._points, new, kept)
-        originals = _originals(self._points, new, kept)
-        return np.where(originals >= 0, labels[originals], found)
+        originals = self._copies.originals(new)
+        return np.where(originals >= 0, labels[originals], self._by_distance(new))
 
-    def _in_geometry(self, known: Points, new: Points, kept: NDArray[np.intp]) -> NDArray[np.int64]:
-        labels, known = self._result.labels[kept], known[kept]
+    def _by_distance(self, new: Points) -> NDArray[np.int64]:
+        targets, labels = self._targets
         if self._geometry is not None:
-            known, new = self._geometry.transform(known), self._geometry.transform(new)
-        if self._metric in ("euclidean", "l2"):
-            centroids = [known[labels == cluster].mean(axis=0) for cluster in range(labels.max() + 1)]
-            return _nearest_straight(np.array(centroids), new)
-        if self._metric in ALONG_THE_DATA:
-            return labels[_nearest_straight(known, new)]
-        return labels[self._nearest(known, new)]
+            new = self._geometry.transform(new)
+        if self._metric in (*_STRAIGHT, *ALONG_THE_DATA):
+            return labels[_nearest_straight(targets, new)]
+        return labels[self._nearest(targets, new)]
+
+    @cached_property
+    def _targets(self) -> tuple[Points, NDArray[np.int64]]:
+        """The places of which a new point takes the nearest, and their labels."""
+        assert self._points is not None
+        kept = self._result.labels >= 0
+        known, labels = self._points[kept], self._result.labels[kept]
+        if self._geometry is not None:
+            known = self._geometry.transform(known)
+        if self._metric not in _STRAIGHT:
+            return known, labels
+        clusters = np.arange(self._result.n_clusters)
+        return np.array([known[labels == cluster].mean(axis=0) for cluster in clusters]), clusters
+
+    @cached_property
+    def _copies(self) -> "_Copies":
+        assert self._points is not None
+        return _Copies(self._points, self._points[self._result.labels >= 0])
 
     def _nearest(self, known: NDArray[np.float64], new: NDArray[np.float64]) -> NDArray[np.intp]:
         distances, step = _distances_to(known, self._metric), max(1, _BLOCK // len(known))
@@ -101,12 +120,18 @@ def _nearest_straight(known: Points, new: Points) -> NDArray[np.int64]:
     return KDTree(known / unit).query(new / unit)[1].astype(np.int64)
 
 
-def _originals(known: Points, new: Points, kept: NDArray[np.intp]) -> NDArray[np.intp]:
-    """For each new point, the known one of which it is a copy or nearly so; -1 if there is none."""
-    from scipy.spatial import KDTree
+class _Copies:
+    """Finds copies and near copies of the ``known`` points, by the ranges of the ``clustered`` ones."""
 
-    low, ranges = known[kept].min(axis=0), np.ptp(known[kept], axis=0)
-    ranges[ranges == 0] = ranges.max() or 1.0
-    tree = KDTree((known - low) / ranges, balanced_tree=False)
-    gaps, nearest = tree.query((new - low) / ranges, p=np.inf, distance_upper_bound=_NEAR_COPY)
-    return np.where(np.isfinite(gaps), nearest, -1)
+    def __init__(self, known: Points, clustered: Points) -> None:
+        from scipy.spatial import KDTree
+
+        self._low, self._ranges = clustered.min(axis=0), np.ptp(clustered, axis=0)
+        self._ranges[self._ranges == 0] = self._ranges.max() or 1.0
+        self._tree = KDTree((known - self._low) / self._ranges, balanced_tree=False)
+
+    def originals(self, new: Points) -> NDArray[np.intp]:
+        """For each new point, the known one that it copies, or -1."""
+        boxed = (new - self._low) / self._ranges
+        gaps, nearest = self._tree.query(boxed, p=np.inf, distance_upper_bound=_NEAR_COPY)
+        return np.where(np.isfinite(gaps), nearest, -1)

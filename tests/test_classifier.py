@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -34,3 +36,10 @@ def test_cosine_goes_by_direction_and_not_by_position():
     assert classifier.classify([[1, 0.1]]).tolist() == [result.labels[0]]
     with pytest.raises(ValueError, match="NaN for row 0"):
         classifier.classify([[0, 0]])
+
+
+def test_a_near_copy_keeps_a_label_that_the_centroids_would_change():
+    result = pc.solve(pc.Problem(X[:6], 2), seed=0)
+    result = replace(result, labels=np.array([0, 0, 1, 1, 1, 1]))
+    classifier = Classifier(X[:6], "euclidean", result)
+    assert classifier.classify([[2 + 1e-6], [2.5]]).tolist() == [1, 0]

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def test_scikit_learn_checks(estimator, check):
 
 
 def test_a_fit_is_a_solve():
-    model = PermutationClustering(random_state=4).fit(BLOBS.X)
+    model = PermutationClustering(metric="euclidean", random_state=4).fit(BLOBS.X)
     result = pc.solve(pc.Problem(BLOBS.X), seed=4)
     assert model.labels_.tolist() == result.labels.tolist() == model.predict(BLOBS.X).tolist()
     assert model.result_.history == result.history
@@ -71,7 +72,7 @@ def test_every_kind_of_random_state():
         seed(-1)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "shape", "precomputed"])
+@pytest.mark.parametrize("metric", ["auto", "euclidean", "shape", "precomputed"])
 def test_a_fitted_estimator_holds_no_matrix(metric):
     X = pc.datasets.blobs(500, 3, seed=0).X
     model = PermutationClustering(metric=metric, stop=pc.Stop(evaluations=20))
@@ -85,3 +86,13 @@ def test_a_pickle_predicts_the_same_in_a_new_interpreter():
         [sys.executable, "-c", code], input=pickle.dumps((model, new)), capture_output=True
     )
     assert child.stdout.decode().strip() == str(model.predict(new).tolist())
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_pickles_of_version_0_1_open_and_predict():
+    new, fits = pickle.loads(Path(__file__).with_name("estimators_0_1.pickle").read_bytes())
+    assert [model.metric for model, _ in fits] == ["euclidean", "shape", "cosine"]
+    for model, predicted in fits:
+        assert model.predict(new).tolist() == predicted
+        assert (model.result_.value, model.result_.evidence) == (model.result_.score, None)
+        assert str(model.result_).startswith(f"clusters  {model.n_clusters_}")

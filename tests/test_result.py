@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,3 +32,17 @@ def test_new_points_go_to_the_nearest_centroid():
 def test_centroids_do_not_classify_for_curved_clusters():
     with pytest.raises(ValueError, match="PermutationClustering.predict"):
         pc.solve(pc.Problem(X, metric="minimax"), seed=0).classify([9, 9])
+
+
+@pytest.mark.parametrize("change", [{"metric": "shape"}, {"metric": "graph"}, {"evidence": "none"}])
+def test_no_praise_in_a_learned_metric_or_without_evidence(change):
+    result = replace(pc.solve(pc.Problem(X), seed=0), **change)
+    assert result.band is None
+    assert "good" not in str(result)
+
+
+def test_the_summary_shows_the_value_and_a_broken_constraint():
+    result = pc.solve(pc.Problem(X[:6], 2, objective="sum_of_squares"), seed=0)
+    assert "value     9.3333, sum_of_squares" in str(result)
+    assert "feasible" not in str(result)
+    assert "feasible  no" in str(replace(result, feasible=False))

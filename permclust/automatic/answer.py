@@ -1,6 +1,7 @@
 """The one entry to clustering for someone with data, which the estimator and the command share."""
 
 import math
+import secrets
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import progress
+from permclust.algorithms.kmeans import KMeans
 from permclust.automatic import choice, components, evidence, scaling
 from permclust.automatic.candidates import Candidate, Survey
 from permclust.automatic.geometry import Geometry
@@ -51,6 +53,8 @@ class Answer:
 
 def find_clusters(X: Any, request: Request) -> Answer:
     """Cluster the rows of ``X``. The request's metric may be "auto". Each result has its ``evidence``."""
+    if request.seed is None:  # One seed for every search, so that it replays the whole answer.
+        request = replace(request, seed=secrets.randbits(48))
     settings = request.settings
     with progress.shown(request.progress):
         if settings.get("metric", "auto") != "auto":
@@ -103,7 +107,8 @@ def _automatic(problem: Problem, request: Request) -> Answer:
     if len(sample) >= max(_FEWEST_TO_LEARN, 2 * fewest):
         with progress.bar("Choosing a geometry"):
             candidates = survey.candidates(fewest, min(most, len(sample) // 2))
-        if survey.points.shape[1] <= FEW_DIMENSIONS:
+        # k-means reads coordinates, so it cannot follow the shape metric.
+        if survey.points.shape[1] <= FEW_DIMENSIONS and not isinstance(request.algorithm, KMeans):
             candidates.append(searches.shape_candidate(survey))
     candidates = [one for one in candidates if one.n_clusters > 1 and searches.suits_sizes(one)]
     if candidates:
@@ -156,7 +161,7 @@ class _Searches:
         fewest, most = _range_of_k(request, n)
         if candidate.geometry.model is not None:
             request = _sparing(request)
-        elif candidate.family == "round" and len(self._sample) < n and fewest < most:
+        elif candidate.family != "shape" and len(self._sample) < n and fewest < most:
             # The sample may have missed some of very many small clusters.
             missed = math.floor(2 * k * math.exp(-len(self._sample) / k))
             request = request.but(min_clusters=k, max_clusters=min(most, k + missed))

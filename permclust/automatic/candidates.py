@@ -26,7 +26,7 @@ class Candidate:
     Attributes
     ----------
     family
-        "round", "shared covariance", "own covariance", "graph" or "shape".
+        "round", "unscaled", "shared covariance", "own covariance", "graph" or "shape".
     merit
         The family's own criterion: the silhouette, BIC or modularity. More is better.
     certainty
@@ -46,7 +46,7 @@ class Candidate:
 
 
 class Survey:
-    """A sample of ``rows``, of which some differ, with its ``columns`` scaled, for each family to partition."""
+    """A sample of ``rows``, of which some differ, with its ``columns`` scaled, ready to partition."""
 
     def __init__(self, rows: Points, columns: scaling.Scaling) -> None:
         self.rows, self.scaling = rows, columns
@@ -61,13 +61,20 @@ class Survey:
 
     def candidates(self, fewest: int, most: int) -> list[Candidate]:
         """The candidates with ``fewest`` to ``most`` clusters. ``most`` is less than the sample's size."""
-        distances = Euclidean(self.points).matrix(np.arange(len(self.points)))
+        distances = _distances(self.points)
         tree = centres.Tree(self.points, squareform(distances, checks=False))
         usual = min(most, max(fewest, len(self.rows) // _POINTS_PER_CLUSTER))
         levels = {fewest, tree.sharpest_level(fewest, usual), *(k for k in _LEVELS if fewest <= k <= usual)}
         found = [self._round(tree.cut(k), distances) for k in sorted(levels)]
         starts = [one.labels for one in found if one.n_clusters <= _MOST_LEARNED]
-        found += self._mixtures(starts)
+        # Groups that differ along a minor axis show only once the points are whitened, or left unscaled.
+        leading = self.points[:, :WIDTH]
+        trees = [centres.Tree(leading / leading.std(axis=0))]
+        if self.scaling.rescaled:
+            unscaled = Survey(self.rows, scaling.unchanged(self.rows)).points
+            trees.append(centres.Tree(unscaled))
+            found.append(self._unscaled(unscaled, trees[-1].cut(trees[-1].sharpest_level(fewest, usual))))
+        found += self._mixtures(starts, trees)
         found += self._communities(Graph(distances), fewest, most)
         return [one for one in found if fewest <= one.n_clusters <= most]
 
@@ -88,13 +95,12 @@ class Survey:
         geometry = self._learned("centres", centres.centres_of(self.points, labels))
         return self.candidate("round", labels, geometry, _silhouette(distances, labels))
 
-    def _mixtures(self, starts: list[Labels]) -> list[Candidate]:
-        # Groups that differ along a minor axis show only once the points are whitened, or left unscaled.
-        leading = self.points[:, :WIDTH]
-        trees = [centres.Tree(leading / leading.std(axis=0))]
-        if self.scaling.rescaled:
-            unscaled = scaling.unchanged(self.rows).transform(self.rows)
-            trees.append(centres.Tree(components.principal(unscaled).transform(unscaled)))
+    def _unscaled(self, points: Points, labels: Labels) -> Candidate:
+        return self.candidate(
+            "unscaled", labels, Geometry("euclidean"), _silhouette(_distances(points), labels)
+        )
+
+    def _mixtures(self, starts: list[Labels], trees: list[centres.Tree]) -> list[Candidate]:
         found = []
         for start in starts:
             others = [tree.cut(start.max() + 1) for tree in trees]
@@ -122,6 +128,10 @@ class Survey:
 def _chance(labels: Labels) -> float:
     """The probability that two random points share a cluster."""
     return float(((np.bincount(labels) / len(labels)) ** 2).sum())
+
+
+def _distances(points: Points) -> Block:
+    return Euclidean(points).matrix(np.arange(len(points)))
 
 
 def _silhouette(distances: Block, labels: Labels) -> float:

@@ -14,6 +14,7 @@ _MIXTURES = ("own covariance", "shared covariance")
 _VOTERS = (("round",), ("own covariance",), _MIXTURES, ("graph",), ("graph",))
 _CRISP_SHAPE = 0.85  # Overlapping blobs, and most clouds without clusters, score less in the shape metric.
 _GOOD, _PLAIN = 0.5, 0.75  # Silhouettes of round clusters that are apart, and that are far apart.
+_MANY = 10  # A column that rules the distance may show a few false clusters, but not so many.
 _SAME = 0.95  # An adjusted Rand index at which two partitions differ only along their borders.
 _MOST_RESOLVED = 20  # Any curve can be paved with Gaussians, given enough of them.
 _SHALLOWEST = 0.9  # Of the points that an even density would put between two clusters.
@@ -23,7 +24,7 @@ _KURTOSIS_TOLERANCE = 0.1  # Evenly filled clusters fall short of a Gaussian's k
 def ranked(survey: Survey, candidates: list[Candidate]) -> list[Candidate]:
     """The ``candidates``, the best first."""
     votes = [vote for families in _VOTERS if (vote := _best(candidates, *families))]
-    order = sorted(candidates, key=lambda candidate: -_support(candidate, votes))
+    order = sorted(candidates, key=lambda one: (one.family == "unscaled", -_support(one, votes)))
     winner = order[0]
     shape, mixture = _best(candidates, "shape"), _best(candidates, *_MIXTURES)
     if shape and shape.merit >= _CRISP_SHAPE:
@@ -31,6 +32,9 @@ def ranked(survey: Survey, candidates: list[Candidate]) -> list[Candidate]:
     round_ = _best(candidates, "round")
     if round_ and _needs_no_learning(survey, round_, winner):
         winner = replace(round_, geometry=survey.straight())
+    unscaled = _best(candidates, "unscaled")
+    if unscaled and unscaled.n_clusters >= _MANY and _plainly_finer(survey, unscaled, winner):
+        winner = unscaled
     return [winner, *([shape] if shape else []), *order]
 
 
@@ -90,6 +94,11 @@ def _needs_no_learning(survey: Survey, round_: Candidate, winner: Candidate) -> 
     """Whether straight distances show the winner's clusters well, or show more clusters plainly."""
     if round_.merit >= _GOOD and agreement(round_.labels, winner.labels) >= _SAME:
         return round_.n_clusters >= winner.n_clusters
+    return _plainly_finer(survey, round_, winner)
+
+
+def _plainly_finer(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
+    """Whether round clusters are far apart and more than the winner's, and not just a column's few values."""
     if round_.merit < _PLAIN or round_.n_clusters <= winner.n_clusters:
         return False
-    return evidence.verdict(evidence.significance(survey.unrounded, round_.labels)) == "clear"
+    return evidence.verdict(evidence.significance(survey.unrounded, round_.labels)) != "none"

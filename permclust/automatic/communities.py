@@ -31,7 +31,7 @@ class Communities:
 
 
 class Graph:
-    """Links each point to its neighbours, weighted by the share of their neighbours that the two have in common."""
+    """Links each point to its neighbours, the more strongly the more neighbours the two share."""
 
     def __init__(self, distances: Block) -> None:
         n = len(distances)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import solver
+from permclust.algorithms.kmeans import KMeans
+from permclust.algorithms.linkage import Linkage
 from permclust.algorithms.protocol import Algorithm
 from permclust.automatic.geometry import Geometry
 from permclust.metrics.euclidean import Points
@@ -52,14 +54,29 @@ def search(rows: Points, kept: NDArray[np.bool_], geometry: Geometry, request: R
     """Cluster the ``kept`` rows in ``geometry``. The others are outliers."""
     points = geometry.transform(rows[kept])
     start = None
-    settings = request.settings | {"metric": geometry.metric}
+    settings: dict[str, Any] = request.settings | {"metric": geometry.metric}
     if geometry.model is not None:
-        start = geometry.likeliest(points)
+        if not isinstance(request.algorithm, KMeans | Linkage):  # These make their own starts.
+            start = geometry.likeliest(points)
         # Between tight groups of memberships, a point on a border would pass for an outlier.
         settings["min_cluster_size"] = settings.get("min_cluster_size") or 1
-    result = request.solve(Problem(points, **settings), start)
+    problem = Problem(points, **settings)
+    result = request.solve(problem, start)
+    if not request.settings.get("min_cluster_size"):
+        result = _with_copies_together(result, problem, rows[kept])
     labels = np.full(len(rows), -1)
     labels[kept] = result.labels
     centroids = np.array([rows[labels == cluster].mean(axis=0) for cluster in range(result.n_clusters)])
     result = replace(result, labels=labels, centroids=centroids, metric=geometry.name, geometry=str(geometry))
     return Clustering(result, geometry)
+
+
+def _with_copies_together(result: Result, problem: Problem, rows: Points) -> Result:
+    """Equal rows take one label. They can differ where only some of them were in the searched sample."""
+    if not problem.sampled:
+        return result
+    _, firsts, copies = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    labels = result.labels[firsts][copies]
+    if np.array_equal(labels, result.labels) or not np.isin(result.labels, labels).all():
+        return result
+    return replace(result, labels=labels, score=problem.score(labels))

@@ -19,7 +19,7 @@ from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
 
 _IN_THE_TUBE = 0.9  # The share of the two clusters' points that the tube around the line holds.
-_ROUND_POINTS = 1  # For each column, this many points of a round cluster steady the covariance.
+_ROUND_POINTS = 0.25  # For each column, this many points of a round cluster steady the covariance.
 _NARROWEST = 0.02  # The least half-width of a window, as a share of the line.
 
 Pair = tuple[int, int]
@@ -38,7 +38,9 @@ class Valley(NamedTuple):
     @property
     def significance(self) -> float:
         """By how many standard errors the middle is emptier: the signed root of the binomial deviance."""
-        deviance = 2 * (rel_entr(self.middle, self.flat) + rel_entr(self.peak, self.peak + self.middle - self.flat))
+        deviance = 2 * (
+            rel_entr(self.middle, self.flat) + rel_entr(self.peak, self.peak + self.middle - self.flat)
+        )
         return math.copysign(abs(deviance) ** 0.5, self.flat - self.middle)
 
 

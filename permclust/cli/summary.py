@@ -41,7 +41,7 @@ class Findings:
     def left_out(self) -> dict[str, str]:
         """The reason for each column that was not used."""
         geometry = self.clustering.geometry
-        unrelated = geometry.scaling.unrelated if geometry and geometry.scaling else []
+        unrelated: list[int] = geometry.scaling.unrelated.tolist() if geometry and geometry.scaling else []
         reason = "a few whole values, unrelated to the other columns"
         return self.table.left_out | {self.table.columns[column]: reason for column in unrelated}
 

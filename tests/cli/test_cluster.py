@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris
 
+import permclust as pc
 from permclust.cli.plug_ins import ALGORITHMS
 
 
@@ -21,7 +23,7 @@ def test_the_summary(command):
         "[bold]x[/],name\n" + "".join(f"{x},p\n" for x in (0.5, 1, 2, 10, 11, 12, 100))
     )
     text = command("cluster odd.csv").stdout
-    for part in ("clusters  2", "(good)", "3, 3", "line 8", "[bold]x[/]", "name (text)"):
+    for part in ("clusters  2", "evidence  none", "3, 3", "line 8", "[bold]x[/]", "name (text)"):
         assert part in text
     assert "[bold]x[/]" in command("cluster odd.csv", env={"FORCE_COLOR": "1"}).stdout
 
@@ -62,9 +64,53 @@ def test_a_precomputed_matrix(command):
 
 def test_a_dominant_column_is_pointed_out(command):
     Path("pay.csv").write_text("age,pay\n20,1000\n21,1100\n60,9000\n61,9100\n")
-    assert "'pay' dominates" in command("cluster pay.csv").stdout
-    assert "dominates" not in command("cluster pay.csv --standardise").stdout
-    assert "dominates" not in command("cluster points.csv").stdout
+    assert "'pay' dominates" in command("cluster pay.csv --metric euclidean").stdout
+    assert "dominates" not in command("cluster pay.csv --metric euclidean --standardise").stdout
+    assert "dominates" not in command("cluster points.csv --metric euclidean").stdout
+    assert "on one scale" in command("cluster pay.csv").stdout
+
+
+def saved(X, header=""):
+    np.savetxt("table.csv", X, delimiter=",", header=header, comments="", fmt="%.6g")
+    return "cluster table.csv"
+
+
+def test_only_clear_clusters_in_a_plain_metric_are_good(command):
+    assert "(good)" in command(saved(pc.datasets.blobs(60, 3).X)).stdout
+    curved = command(saved(pc.datasets.moons(300).X)).stdout
+    assert "evidence  clear" in curved and "good" not in curved
+    noise = saved(np.random.default_rng(0).lognormal(size=(500, 2)))
+    for options in ("", " --metric euclidean", " --metric cityblock"):
+        text = command(noise + options).stdout
+        assert "one way to divide a single cloud" in text
+        assert "good" not in text and "fair" not in text
+
+
+def test_an_alternative_is_listed_and_written(command):
+    line = saved(load_iris().data)
+    assert "--alternative 1: 3 clusters" in command(line).stdout
+    first = json.loads(command(line + " --json").stdout)
+    other = json.loads(command(line + " --json --alternative 1 -o out.csv --classify table.csv").stdout)
+    assert (first["n_clusters"], first["evidence"], other["n_clusters"]) == (2, "clear", 3)
+    assert other["labels"] == first["alternatives"][0]["labels"] == other["new_labels"]
+    assert np.loadtxt("out.csv", delimiter=",", skiprows=1)[:, -1].tolist() == other["labels"]
+    assert "no alternative 4" in command(line + " --alternative 4").stderr
+
+
+def test_an_unrelated_year_is_listed_as_left_out(command):
+    years = np.random.default_rng(0).integers(2007, 2010, 90)
+    line = saved(np.column_stack([pc.datasets.blobs(90, 3).X, years]), "a,b,when")
+    found = json.loads(command(line + " --json --plot out.png").stdout)
+    assert (found["columns"], list(found["left_out"]), found["sizes"]) == (["a", "b"], ["when"], [30] * 3)
+    assert np.shape(found["centroids"]) == (3, 2)
+
+
+def test_a_named_objective_has_its_value_in_the_files_units(command):
+    line = saved(load_iris().data) + " --objective sum_of_squares -k 3"
+    found = json.loads(command(line + " --json").stdout)
+    assert found["value"] == -found["score"] == pytest.approx(78.8514, abs=1e-4)
+    assert (found["objective"], found["feasible"], found["band"]) == ("sum_of_squares", True, None)
+    assert "value     78.8514, sum_of_squares in the euclidean metric" in command(line).stdout
 
 
 @pytest.mark.parametrize(
@@ -85,11 +131,13 @@ def test_a_dominant_column_is_pointed_out(command):
         ("--clusters 9", "--clusters"),
         ("--metric nonsense", "nonsense"),
         ("--algorithm nonsense", "nonsense"),
+        ("--objective nonsense", "nonsense"),
+        ("--metric shape --alternative 1", "needs --metric auto"),
         ("--columns z", "no column 'z'"),
     ],
 )
 def test_bad_input_is_one_message_before_the_search(command, monkeypatch, options, message):
-    monkeypatch.setattr("permclust.solve", lambda *_, **__: pytest.fail("searched"))
+    monkeypatch.setattr("permclust.solver.solve", lambda *_, **__: pytest.fail("searched"))
     Path("new.csv").write_text("x\n1\n")
     os.symlink("points.csv", "soft.csv")
     os.link("points.csv", "hard.png")

@@ -1,0 +1,103 @@
+"""The estimator with no setting given: agreement with known classes, and time, beside two sweeps."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
+from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import scale
+
+import permclust as pc
+from benchmarks.harness import geometric_mean, needed, peer_time, print_table, run, suite
+from permclust.datasets import Dataset
+
+#: Rows, columns, clusters, columns in which they differ, the typical distance of centres, shared factors.
+GENERATED = [
+    (80, 3000, 2, 150, 13, 4),
+    (150, 1500, 4, 100, 12, 0),
+    (400, 800, 6, 60, 10, 6),
+    (600, 200, 15, 200, 10, 0),
+    (500, 4, 3, 4, 4.5, 0),
+    (900, 12, 5, 12, 5, 2),
+    (400, 25, 3, 5, 6, 0),
+    (1500, 6, 2, 6, 4, 1),
+]
+
+
+def tables(data: Path | None) -> Iterator[Dataset]:
+    """The real tables, whose last column is the class."""
+    for path in sorted((needed(data) / "tables").glob("*.csv.gz")):
+        frame = pd.read_csv(path)
+        classes = pd.factorize(frame.pop("class"))[0]
+        yield Dataset(path.name.removesuffix(".csv.gz"), frame.to_numpy(float), (classes,))
+
+
+def generated() -> Iterator[Dataset]:
+    """Gaussian clusters of unequal sizes, some in very many columns and some overlapping."""
+    rng = np.random.default_rng(1)
+    for n, width, k, differing, distance, n_factors in GENERATED:
+        classes = rng.choice(k, n, p=rng.dirichlet(np.full(k, 8)))
+        X = rng.normal(size=(n, width))
+        X[:, :differing] += rng.normal(scale=distance / np.sqrt(2 * differing), size=(k, differing))[classes]
+        X += rng.normal(size=(n, n_factors)) @ rng.normal(scale=2.5 / np.sqrt(width), size=(n_factors, width))
+        yield Dataset(f"{n} by {width}, k={k}", X, (classes,))
+
+
+def leading(X: np.ndarray, count: int) -> np.ndarray:
+    """Up to ``count`` principal components."""
+    return PCA(count, random_state=0).fit_transform(X) if X.shape[1] > count else X
+
+
+def mixture_sweep(X: np.ndarray) -> np.ndarray:
+    """The lowest BIC over three kinds of covariance and k from 1 to 12."""
+    points = leading(X, 10)
+    fits = (
+        GaussianMixture(k, covariance_type=kind, random_state=0).fit(points)
+        for kind in ("full", "diag", "tied")
+        for k in range(1, 13)
+    )
+    return min(fits, key=lambda fit: fit.bic(points)).predict(points)
+
+
+def kmeans_sweep(X: np.ndarray) -> np.ndarray:
+    """The best silhouette for k from 2 to 15."""
+    points = leading(X, 50)
+    fits = (KMeans(k, random_state=0).fit_predict(points) for k in range(2, 16))
+    return max(fits, key=partial(silhouette_score, points))
+
+
+def ari(dataset: Dataset, labels: np.ndarray) -> float:
+    """The agreement with the best of the reference labelings."""
+    return float(pc.datasets.agreement(labels, dataset.labelings)[0])
+
+
+def compare(datasets: list[Dataset]) -> None:
+    """Print a row for each set, and their means."""
+    rows, scores, ratios = [], [], []
+    for dataset in datasets:
+        seconds, model = peer_time(partial(pc.PermutationClustering().fit, dataset.X))
+        peer_seconds, mixture = peer_time(partial(mixture_sweep, dataset.X))
+        ours = [ari(dataset, result.labels) for result in (model.result_, *model.alternatives_)]
+        peers = kmeans_sweep(dataset.X), mixture, mixture_sweep(scale(dataset.X))
+        scores.append([ours[0], max(ours), *(ari(dataset, labels) for labels in peers)])
+        ratios.append(seconds / peer_seconds)
+        rows.append([dataset.name, model.result_.metric, model.n_clusters_, *scores[-1], ratios[-1]])
+    rows.append(["mean", "", "", *np.mean(scores, axis=0), geometric_mean(ratios)])
+    peer_names = ["k-means sweep", "mixtures", "mixtures, standardised"]
+    print_table(["set", "metric", "k", "ARI", "with alternatives", *peer_names, "time / mixtures'"], rows)
+
+
+def main(data: Path | None) -> None:
+    pc.PermutationClustering().fit(pc.datasets.moons().X)  # Loads the kernels.
+    compare(list(tables(data)))
+    compare(list(generated()))
+    compare(suite(data))
+
+
+if __name__ == "__main__":
+    run(main)
