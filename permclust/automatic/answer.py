@@ -23,7 +23,7 @@ from permclust.result import SILHOUETTES, Result
 from permclust.stop import Stop
 
 _SAMPLE = 2000  # Rows on which the choice is made and the evidence weighed. Both cost its square.
-_MATRIX_SAMPLE = 800  # The same for a metric that has no coordinates, which costs its cube.
+_MATRIX_SAMPLE = 800  # The same for a precomputed matrix, which costs its cube.
 _SAMPLE_PER_CLUSTER = 5
 _FEWEST_TO_LEARN = 30
 _SMALL_MATRIX = 4 * 2500**2  # Bytes. Where the geometry all but fixes the clusters, a sample will do.
@@ -76,7 +76,7 @@ def _as_stated(problem: Problem, request: Request) -> Answer:
 
 def _evidence_in_metric(problem: Problem, result: Result) -> evidence.Evidence:
     curved = result.metric in ALONG_THE_DATA
-    if curved or result.metric in ("euclidean", "l2"):
+    if result.metric != "precomputed":  # Coordinates made from a metric would bend one cloud into valleys.
         sample = _sample(np.flatnonzero(result.labels >= 0), _SAMPLE)
         rows, labels = problem.X[sample], result.labels[sample]
         if not np.ptp(rows, axis=0).any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.distance import squareform
 
+from permclust._support.partitions import numbered
 from permclust.automatic import centres, components, scaling
 from permclust.automatic.communities import Communities, Graph
 from permclust.automatic.geometry import Geometry
@@ -16,6 +17,7 @@ from permclust_operators.protocols import Labels
 _LEVELS = (*range(2, 13), 14, 16, 20, 25)  # Beyond 12, neighbouring levels differ little.
 _POINTS_PER_CLUSTER = 5  # Fewer points do not show a cluster's form.
 _MOST_LEARNED = 120  # More clusters than this are found only where they are plain.
+_PATIENCE = 4  # Levels in a row with no better BIC, after which finer mixtures are not fitted.
 _RESOLUTIONS = (0.05, 0.1, 0.2, 0.35, 0.6, 1.0, 1.6)
 
 
@@ -101,18 +103,24 @@ class Survey:
         )
 
     def _mixtures(self, starts: list[Labels], trees: list[centres.Tree]) -> list[Candidate]:
-        found = []
+        found, best_bic, stale = [], -np.inf, 0
         for start in starts:
+            if stale == _PATIENCE:
+                break
             others = [tree.cut(start.max() + 1) for tree in trees]
             shared = self._best_fit([start, *others], shared=True)
             own = self._best_fit([start, shared.labels], shared=False)
             for family, fit in (("shared covariance", shared), ("own covariance", own)):
                 geometry = self._learned("covariance", fit.mixture)
                 found.append(self.candidate(family, fit.labels, geometry, fit.bic))
+            bic = max(shared.bic, own.bic)
+            stale = 0 if bic > best_bic else stale + 1
+            best_bic = max(best_bic, bic)
         return found
 
     def _best_fit(self, starts: list[Labels], shared: bool) -> Fit:
-        return max((self._fitter.fit(start, shared) for start in starts), key=lambda fit: fit.bic)
+        distinct = {numbered(start)[2]: start for start in starts}.values()
+        return max((self._fitter.fit(start, shared) for start in distinct), key=lambda fit: fit.bic)
 
     def _communities(self, graph: Graph, fewest: int, most: int) -> list[Candidate]:
         found = []

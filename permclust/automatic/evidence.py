@@ -7,6 +7,7 @@ import numpy as np
 from permclust.automatic import valleys
 from permclust.automatic.centres import Tree
 from permclust.metrics.euclidean import Points
+from permclust.metrics.landmarks import FEW_DIMENSIONS
 from permclust_operators.protocols import Labels
 
 Evidence: TypeAlias = Literal["clear", "weak", "none"]
@@ -34,7 +35,7 @@ def significance(points: Points, labels: Labels, curved: bool = False) -> float:
         return 0.0
     found = valleys.between(points, labels, valleys.neighbouring(points, labels))
     if curved:
-        found += _between_pieces(points, labels)
+        found += _between_pieces(points[:, :FEW_DIMENSIONS], labels)  # In more, small pieces all look apart.
     return max(valley.significance for valley in found)
 
 
