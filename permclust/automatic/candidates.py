@@ -63,6 +63,9 @@ class Survey:
 
     def candidates(self, fewest: int, most: int) -> list[Candidate]:
         """The candidates with ``fewest`` to ``most`` clusters. ``most`` is less than the sample's size."""
+        most = min(most, len(np.unique(self.scaling.transform(self.rows), axis=0)))
+        if most < fewest:
+            return []
         distances = _distances(self.points)
         tree = centres.Tree(self.points, squareform(distances, checks=False))
         usual = min(most, max(fewest, len(self.rows) // _POINTS_PER_CLUSTER))
