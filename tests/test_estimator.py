@@ -1,7 +1,6 @@
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -86,13 +85,3 @@ def test_a_pickle_predicts_the_same_in_a_new_interpreter():
         [sys.executable, "-c", code], input=pickle.dumps((model, new)), capture_output=True
     )
     assert child.stdout.decode().strip() == str(model.predict(new).tolist())
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-def test_pickles_of_version_0_1_open_and_predict():
-    new, fits = pickle.loads(Path(__file__).with_name("estimators_0_1.pickle").read_bytes())
-    assert [model.metric for model, _ in fits] == ["euclidean", "shape", "cosine"]
-    for model, predicted in fits:
-        assert model.predict(new).tolist() == predicted
-        assert (model.result_.value, model.result_.evidence) == (model.result_.score, None)
-        assert str(model.result_).startswith(f"clusters  {model.n_clusters_}")

@@ -81,7 +81,7 @@ class Survey:
             found.append(self._unscaled(unscaled, trees[-1].cut(trees[-1].sharpest_level(fewest, usual))))
         found += self._mixtures(starts, trees)
         found += self._communities(Graph(distances), fewest, most)
-        return [one for one in found if fewest <= one.n_clusters <= most]
+        return [one for one in found if fewest <= one.n_clusters <= usual]
 
     def candidate(self, family: str, labels: Labels, geometry: Geometry, merit: float) -> Candidate:
         """A candidate, with its certainty measured."""

@@ -15,6 +15,7 @@ _VOTERS = (("round",), ("own covariance",), _MIXTURES, ("graph",), ("graph",))
 _CRISP_SHAPE = 0.85  # Overlapping blobs, and most clouds without clusters, score less in the shape metric.
 _GOOD, _PLAIN = 0.5, 0.75  # Silhouettes of round clusters that are apart, and that are far apart.
 _MANY = 10  # A column that rules the distance may show a few false clusters, but not so many.
+_AS_MANY = 0.9  # Among many clusters, another geometry may split a few by chance.
 _SAME = 0.95  # An adjusted Rand index at which two partitions differ only along their borders.
 _MOST_RESOLVED = 20  # Any curve can be paved with Gaussians, given enough of them.
 _SHALLOWEST = 0.9  # Of the points that an even density would put between two clusters.
@@ -33,7 +34,7 @@ def ranked(survey: Survey, candidates: list[Candidate]) -> list[Candidate]:
     if round_ and _needs_no_learning(survey, round_, winner):
         winner = replace(round_, geometry=survey.straight())
     unscaled = _best(candidates, "unscaled")
-    if unscaled and unscaled.n_clusters >= _MANY and _plainly_finer(survey, unscaled, winner):
+    if unscaled and unscaled.n_clusters >= _MANY and _is_plain(survey, unscaled, winner):
         winner = unscaled
     return [winner, *([shape] if shape else []), *order]
 
@@ -91,14 +92,14 @@ def _relative_kurtosis(points: Points, labels: Labels) -> float:
 
 
 def _needs_no_learning(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
-    """Whether straight distances show the winner's clusters well, or show more clusters plainly."""
+    """Whether straight distances show the winner's clusters well, or show as many plainly."""
     if round_.merit >= _GOOD and agreement(round_.labels, winner.labels) >= _SAME:
-        return round_.n_clusters >= winner.n_clusters
-    return _plainly_finer(survey, round_, winner)
+        return round_.n_clusters >= _AS_MANY * winner.n_clusters
+    return _is_plain(survey, round_, winner)
 
 
-def _plainly_finer(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
-    """Whether round clusters are far apart and more than the winner's, and not just a column's few values."""
-    if round_.merit < _PLAIN or round_.n_clusters <= winner.n_clusters:
+def _is_plain(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
+    """Whether round clusters are far apart by more than rounding, and no coarser than the winner."""
+    if round_.merit < _PLAIN or round_.n_clusters < _AS_MANY * winner.n_clusters:
         return False
     return evidence.verdict(evidence.significance(survey.unrounded, round_.labels)) != "none"
