@@ -67,4 +67,6 @@ def test_the_incremental_objective_beats_weighted_kmeans_and_matches_the_built_i
     assert example["weighted"].value(kmeans.labels_) == pytest.approx(kmeans.inertia_, rel=1e-4)
     assert result.value < kmeans.inertia_ and result.counts.trial_moves
     equal = pc.Problem(towns, 20, objective=example["WeightedSquares"](np.ones(len(towns))))
-    assert pc.solve(equal, stop=pc.Stop(3000), seed=0).value == pytest.approx(example["unweighted"].value, rel=0.01)
+    assert pc.solve(equal, stop=pc.Stop(3000), seed=0).value == pytest.approx(
+        example["unweighted"].value, rel=0.01
+    )

@@ -12,14 +12,16 @@ from permclust.metrics.landmarks import FEW_DIMENSIONS, nearest
 from permclust.metrics.spanning_tree import Tree
 
 _CANDIDATES = 30  # The nearest points, from which each graph picks its neighbours.
-_NEIGHBOURS = 13
+NEIGHBOURS = 13
 _SHARPNESS = 1.5
 _ONE_SIDED = 0.05  # What is left of a link that only one of its ends chose.
 _DENSITY_POWER = 2
 _TREE_WEIGHT, _LEAST_TREE_WEIGHT = 0.1, 1e-8
 
 
-def graphs(points: Points, counts: Rows, tree: Tree) -> Iterator[sparse.csr_array]:
+def graphs(
+    points: Points, counts: Rows, tree: Tree, n_neighbours: int = NEIGHBOURS
+) -> Iterator[sparse.csr_array]:
     """A graph of straight steps and, where directions can be seen, one that favours steps along curves.
 
     Both are symmetric and connected. ``points`` are distinct, and each stands for ``counts`` rows.
@@ -28,16 +30,16 @@ def graphs(points: Points, counts: Rows, tree: Tree) -> Iterator[sparse.csr_arra
     near = nearest(points, points, min(_CANDIDATES + 1, n))
     ends = np.column_stack([near, tree.parents[np.argsort(tree.order)]])
     steps = points[ends] - points[:, None]
-    yield _graph(ends, np.einsum("ijk,ijk->ij", steps, steps), counts)
+    yield _graph(ends, np.einsum("ijk,ijk->ij", steps, steps), counts, n_neighbours)
     if 1 < width <= FEW_DIMENSIONS and n > _CANDIDATES:
-        yield _graph(ends, squared_lengths(ellipsoids(points, near), ends, steps), counts)
+        yield _graph(ends, squared_lengths(ellipsoids(points, near), ends, steps), counts, n_neighbours)
 
 
-def _graph(ends: Rows, squares: Points, counts: Rows) -> sparse.csr_array:
+def _graph(ends: Rows, squares: Points, counts: Rows, n_neighbours: int) -> sparse.csr_array:
     """Row i of ``ends`` holds i and its candidates, then its parent; ``squares`` are the squared lengths."""
     n = len(ends)
     starts = np.broadcast_to(np.arange(n)[:, None], ends.shape)
-    closest = np.sort(squares[:, :-1])[:, 1 : 1 + min(_NEIGHBOURS, max(2, n // 5))]
+    closest = np.sort(squares[:, :-1])[:, 1 : 1 + min(n_neighbours, max(2, n // 5))]
     spacing, limit = np.sqrt(closest).mean(axis=1), closest[:, -1] * (1 + 1e-6)  # Ties are all taken.
     ratios = squares / (spacing[starts] * spacing[ends])
     # A link that both ends chose is listed twice, so each listing carries half.

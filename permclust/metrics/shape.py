@@ -6,19 +6,24 @@ import threading
 from functools import cache
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
 from threadpoolctl import ThreadpoolController
 
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.crispness import crispness
 from permclust.metrics.diffusion import slowest_modes
 from permclust.metrics.euclidean import Euclidean, Points
-from permclust.metrics.graphs import graphs
+from permclust.metrics.graphs import NEIGHBOURS, graphs
 from permclust.metrics.landmarks import FEW_DIMENSIONS, landmarks
-from permclust.metrics.spanning_tree import spanning_tree
+from permclust.metrics.spanning_tree import Tree, spanning_tree
 
 _FEWEST_POINTS = 5  # Fewer distinct points have no shape, and keep their straight distances.
 _MOST_MODES = 128
 _JUDGED_PER_MODE = 12
+_SMALLEST_CLUSTER = 5
+_MOST_LINKED = 2500  # With more points, small clusters are too many for the modes to tell apart.
+_GAP = 2  # In typical edges of the spanning tree.
+_SHARP_STEP = 1.5  # Among many pieces of one cloud, each merge costs only a few per cent more than the last.
 _STRAIGHT_SHARE = 0.002  # A trace of straight distance breaks ties, and keeps distinct points apart.
 
 
@@ -66,15 +71,19 @@ def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
     if len(points) < _FEWEST_POINTS:
         return points
     n = int(counts.sum())
-    n_modes = min(most_clusters + 8, _MOST_MODES, len(points))
     tree = spanning_tree(points)
+    n_neighbours = NEIGHBOURS
+    if (n_small := _count_small_clusters(points, tree, most_clusters)) is not None:
+        most_clusters = n_small
+        n_neighbours = min(NEIGHBOURS, len(points) // (2 * n_small))  # More would reach into other clusters.
+    n_modes = min(most_clusters + 8, _MOST_MODES, len(points))
     # Even steps through the tree's order give every cluster its share of the sample.
     size = min(n, _JUDGED_PER_MODE * n_modes)
     judged = np.repeat(tree.order, counts[tree.order])[(2 * np.arange(size) + 1) * n // (2 * size)]
     least_rows = max(n / max(100, 2 * most_clusters), min(5, n / 4))  # About a problem's default floor.
     least_size = max(2, round(least_rows * size / n))
     candidates = []
-    for graph in graphs(points, counts, tree):
+    for graph in graphs(points, counts, tree, n_neighbours):
         modes = slowest_modes(graph, n_modes)
         sample = modes._replace(vectors=modes.vectors[judged])
         if times := list(modes.times()):
@@ -87,6 +96,20 @@ def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
     return np.hstack(
         [modes.embedding(time), _STRAIGHT_SHARE / math.sqrt(straight.var(axis=0).sum()) * straight]
     )
+
+
+def _count_small_clusters(points: Points, tree: Tree, usual: int) -> int | None:
+    """The number of clusters, if Ward's tree shows a sharp step at more than the ``usual`` limit."""
+    most = min(len(points) // _SMALLEST_CLUSTER, _MOST_MODES)
+    if most <= usual or len(points) > _MOST_LINKED:
+        return None
+    heights = linkage(points, "ward")[::-1, 2]
+    steps = heights[usual - 1 : most - 1] / heights[usual:most]
+    count = usual + 1 + int(steps.argmax())
+    # Evenly spaced points show sharp steps too, but no gaps: the spanning tree's edges are all alike.
+    edges = np.sort(tree.lengths)
+    has_gaps = edges[1 - count] >= _GAP * np.median(edges)
+    return count if steps.max() >= _SHARP_STEP and has_gaps else None
 
 
 @cache

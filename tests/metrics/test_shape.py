@@ -51,6 +51,8 @@ CASES = {
     "crossing lines": curves(lambda t: t + 0.5j, lambda t: 0.5 + t * 1j, noise=0.002),
     "touching blobs": blobs([(5 * i, 5 * j) for i in range(4) for j in range(4)], 100),
     "groups of blobs": blobs([(0, 0), (7, 0), (50, 0), (57, 0), (50, 7)], 60),
+    "many small blobs": blobs([(9 * i, 9 * j) for i in range(8) for j in range(5)], 10),
+    "evenly spaced rings": (datasets.rings(512, noise=0).X, datasets.rings(512, noise=0).labels),
     "far apart": blobs([(0, 0), (1e6, 0), (0, 1e3)], 50),
     "whole numbers": rounded(*blobs([(0, 0), (9, 0), (4, 9)], 300, 1.5)),
     "one column": blobs([(0,), (10,), (20,)], 100),
