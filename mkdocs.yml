@@ -6,6 +6,7 @@ nav:
   - Getting started: index.md
   - How it works: how-it-works.md
   - Choosing a metric: metrics.md
+  - The automatic choice: automatic.md
   - The command: command.md
   - Reading files: files.md
   - The estimator: estimator.md

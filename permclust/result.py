@@ -1,5 +1,6 @@
 """What a run returns."""
 
+import os
 import textwrap
 from dataclasses import dataclass, field
 from typing import Any
@@ -161,6 +162,19 @@ class Result:
         unit = np.abs(self.centroids).max() or 1.0
         nearest = KDTree(self.centroids / unit).query(new / unit)[1].astype(np.int64)
         return int(nearest[0]) if single else nearest
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole result as versioned JSON, with no pickle."""
+        from permclust import result_file
+
+        result_file.save(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Result":
+        """The result that `save` wrote."""
+        from permclust import result_file
+
+        return result_file.load(path)
 
     def __str__(self) -> str:
         band = f" ({self.band})" if self.band else ""

@@ -46,3 +46,11 @@ def test_the_summary_shows_the_value_and_a_broken_constraint():
     assert "value     9.3333, sum_of_squares" in str(result)
     assert "feasible" not in str(result)
     assert "feasible  no" in str(replace(result, feasible=False))
+
+
+def test_a_result_saves_and_loads_whole(tmp_path):
+    result = pc.solve(pc.Problem(X, 2, objective="sum_of_squares"), seed=0)
+    result.save(tmp_path / "result.json")
+    loaded = pc.Result.load(tmp_path / "result.json")
+    assert (str(loaded), loaded.history, loaded.details) == (str(result), result.history, result.details)
+    assert loaded.permutation.tolist() == result.permutation.tolist()

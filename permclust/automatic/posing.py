@@ -62,21 +62,8 @@ def search(rows: Points, kept: NDArray[np.bool_], geometry: Geometry, request: R
         settings["min_cluster_size"] = settings.get("min_cluster_size") or 1
     problem = Problem(points, **settings)
     result = request.solve(problem, start)
-    if not request.settings.get("min_cluster_size"):
-        result = _with_copies_together(result, problem, rows[kept])
     labels = np.full(len(rows), -1)
     labels[kept] = result.labels
     centroids = np.array([rows[labels == cluster].mean(axis=0) for cluster in range(result.n_clusters)])
     result = replace(result, labels=labels, centroids=centroids, metric=geometry.name, geometry=str(geometry))
     return Clustering(result, geometry)
-
-
-def _with_copies_together(result: Result, problem: Problem, rows: Points) -> Result:
-    """Equal rows take one label. They can differ where only some of them were in the searched sample."""
-    if not problem.sampled:
-        return result
-    _, firsts, copies = np.unique(rows, axis=0, return_index=True, return_inverse=True)
-    labels = result.labels[firsts][copies]
-    if np.array_equal(labels, result.labels) or not np.isin(result.labels, labels).all():
-        return result
-    return replace(result, labels=labels, score=problem.score(labels))
