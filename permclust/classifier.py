@@ -1,137 +1,130 @@
 """Assigns new points to the clusters of a result, in a way that suits the metric."""
 
-from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from permclust._support.points import as_points
-from permclust.metrics import ALONG_THE_DATA, MetricSetting
-from permclust.metrics.euclidean import Points
+from permclust import metrics
+from permclust._support.arrays import Floats, Ints
+from permclust._support.columns import Columns
+from permclust._support.row_index import RowIndex
+from permclust._support.sparse import as_sparse, comparable_rows, is_sparse
+from permclust.metrics import ALONG_THE_DATA, EUCLIDEAN, CheckedData, FittedMetric
 from permclust.result import Result
 
 if TYPE_CHECKING:
     from permclust.automatic import Geometry
 
-_BLOCK = 2**20
-_STRAIGHT = ("euclidean", "l2")
 _NEAR_COPY = 1e-3  # A point within this share of every column's range is the same point, rounded.
+_GAP = -1e9  # In ranges of its column: far from any value, so that a gap matches only a gap.
 
 
 class Classifier:
-    """Labels for new points. It keeps the clustered points, and never a matrix of distances.
+    """Labels for new points.
 
-    A copy or near copy of a clustered point gets that point's label. Any other goes to a cluster, never
-    to -1: for Euclidean distance the one with the nearest centroid, and otherwise that of the nearest
-    clustered point, so that a point on the arm of a spiral joins that arm.
+    A copy or near copy of a clustered point gets that point's label. Any other goes to the nearest medoid
+    if there are medoids, to the nearest centroid for Euclidean distance, and otherwise to the cluster of the
+    nearest clustered point, so that a point on the arm of a spiral joins that arm.
 
     Parameters
     ----------
-    X, metric
-        As in the problem. With "precomputed", a new point is its distances to the rows of ``X``.
+    data
+        What was clustered. With "precomputed" its values are not needed: a new point is its distances.
     result
-        The clusters of ``X``.
+        The clusters of ``data``.
     geometry
-        What ``metric="auto"`` chose. Without one, "auto" is Euclidean.
+        What ``metric="auto"`` chose, which then takes the place of the metric.
     """
 
-    _geometry: "Geometry | None" = None  # A pickle need not hold one.
+    def __init__(self, data: CheckedData, result: Result, geometry: "Geometry | None" = None) -> None:
+        self._geometry, self._labels = geometry, result.labels
+        kept = np.flatnonzero(result.labels >= 0)
+        self._copies = _copies_of(data, kept)
+        labels = result.labels
+        if geometry is not None:
+            points = geometry.transform(data.values[kept])
+            data = CheckedData(points, Columns(points.shape[1]), geometry.metric)
+            labels = labels[kept]
+        self._targets, self._target_labels = _targets(data, labels, result.medoids)
 
-    def __init__(
-        self, X: NDArray[Any], metric: MetricSetting, result: Result, geometry: "Geometry | None" = None
-    ) -> None:
-        if metric == "auto":
-            metric = "euclidean" if geometry is None else geometry.metric
-        self._geometry = geometry
-        self._points = None if metric == "precomputed" else X
-        self._metric, self._result, self._width = metric, result, X.shape[1]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_targets", "_copies")}
-
-    def classify(self, points: ArrayLike) -> NDArray[np.int64]:
-        """A label for each row of ``points``."""
-        new, labels = as_points(points), self._result.labels
-        if new.shape[1] != self._width:
-            raise ValueError(f"the new points have {new.shape[1]} columns, and need {self._width}")
-        kept = np.flatnonzero(labels >= 0)
-        if self._points is None:
-            if new.min() < 0:
-                raise ValueError("Negative values in data: a precomputed distance cannot be below 0")
-            nearest = new.argmin(axis=1)
-            copies = new[np.arange(len(new)), nearest] == 0
-            return labels[np.where(copies, nearest, kept[new[:, kept].argmin(axis=1)])]
+    def classify(self, new: Any) -> Ints:
+        """A label for each of the checked rows ``new``."""
         originals = self._copies.originals(new)
-        return np.where(originals >= 0, labels[originals], self._by_distance(new))
-
-    def _by_distance(self, new: Points) -> NDArray[np.int64]:
-        targets, labels = self._targets
-        if self._geometry is not None:
-            new = self._geometry.transform(new)
-        if self._metric in (*_STRAIGHT, *ALONG_THE_DATA):
-            return labels[_nearest_straight(targets, new)]
-        return labels[self._nearest(targets, new)]
-
-    @cached_property
-    def _targets(self) -> tuple[Points, NDArray[np.int64]]:
-        """The places of which a new point takes the nearest, and their labels."""
-        assert self._points is not None
-        kept = self._result.labels >= 0
-        known, labels = self._points[kept], self._result.labels[kept]
-        if self._geometry is not None:
-            known = self._geometry.transform(known)
-        if self._metric not in _STRAIGHT:
-            return known, labels
-        clusters = np.arange(self._result.n_clusters)
-        return np.array([known[labels == cluster].mean(axis=0) for cluster in clusters]), clusters
-
-    @cached_property
-    def _copies(self) -> "_Copies":
-        assert self._points is not None
-        return _Copies(self._points, self._points[self._result.labels >= 0])
-
-    def _nearest(self, known: NDArray[np.float64], new: NDArray[np.float64]) -> NDArray[np.intp]:
-        distances, step = _distances_to(known, self._metric), max(1, _BLOCK // len(known))
-        nearest = np.empty(len(new), dtype=np.intp)
-        for start in range(0, len(new), step):
-            block = distances(new[start : start + step])
-            if np.isnan(block).any():
-                row = start + np.argwhere(np.isnan(block))[0][0]
-                raise ValueError(f"the metric gives NaN for row {row} of the new points")
-            nearest[start : start + step] = block.argmin(axis=1)
-        return nearest
+        labels = np.where(originals >= 0, self._labels[originals], -1)
+        others = np.flatnonzero((originals < 0) & can_be_placed(new))
+        if len(others):
+            # Unless a row must be passed over, all are measured, so that a message counts them as given.
+            rows = np.flatnonzero(can_be_placed(new))
+            points = new[rows] if self._geometry is None else self._geometry.transform(new[rows])
+            nearest = self._target_labels[self._targets.nearest(points)]
+            labels[others] = nearest[originals[rows] < 0]
+        return labels
 
 
-def _distances_to(known: NDArray[np.float64], metric: Any) -> Callable[[NDArray[Any]], NDArray[Any]]:
-    from scipy.spatial.distance import cdist
-
-    from permclust.metrics.pairwise import ALIASES, options_for
-
-    name, options = metric if callable(metric) else ALIASES.get(metric, metric), options_for(known, metric)
-    return lambda new: cdist(new, known, name, **options)
+def can_be_placed(values: Any) -> Any:
+    """Which rows have at least one cell."""
+    if is_sparse(values):
+        return np.ones(values.shape[0], dtype=bool)
+    return ~np.isnan(values).all(axis=1)
 
 
-def _nearest_straight(known: Points, new: Points) -> NDArray[np.int64]:
-    from scipy.spatial import KDTree
+def _targets(data: CheckedData, labels: Ints, medoids: Ints | None) -> tuple[FittedMetric, Ints]:
+    """The places of which a new point takes the nearest, and the label of each by its row."""
+    if data.metric in EUCLIDEAN and medoids is None:
+        centroids = metrics.centroids(data.values, data.metric, labels)
+        if centroids is not None:
+            return FittedMetric.of(replace(data, values=centroids)), np.arange(len(centroids))
+    fitted = FittedMetric.of(data, np.flatnonzero(labels >= 0))
+    if medoids is not None and data.metric not in ALONG_THE_DATA:
+        points = None if data.metric == "precomputed" else data.values[medoids]
+        fitted = replace(fitted, rows=medoids, points=points)
+    return fitted, labels
 
-    unit = max(np.abs(known).max(), np.abs(new).max()) or 1.0  # Squares must not overflow.
-    return KDTree(known / unit).query(new / unit)[1].astype(np.int64)
+
+def _copies_of(data: CheckedData, kept: Ints) -> "_AtNoDistance | _SparseCopies | _NearCopies":
+    if data.metric == "precomputed":
+        return _AtNoDistance()
+    if is_sparse(data.values):
+        return _SparseCopies(data.values)
+    return _NearCopies(data.values, kept, list(data.columns.levels))
 
 
-class _Copies:
-    """Finds copies and near copies of the ``known`` points, by the ranges of the ``clustered`` ones."""
+class _AtNoDistance:
+    """Finds copies among rows of distances to the known points."""
 
-    def __init__(self, known: Points, clustered: Points) -> None:
+    def originals(self, new: Floats) -> Ints:
+        """For each new point, the known one that it copies, or -1."""
+        return np.where(new.min(axis=1) == 0, new.argmin(axis=1), -1)
+
+
+class _SparseCopies:
+    """Finds exact copies of sparse rows."""
+
+    def __init__(self, known: Any) -> None:
+        self._index = RowIndex(comparable_rows(known))
+
+    def originals(self, new: Any) -> Ints:
+        """For each new point, the known one that it copies, or -1."""
+        return self._index.find(comparable_rows(as_sparse(new)))
+
+
+class _NearCopies:
+    """Finds copies and near copies of the ``known`` points, by the ranges of the ``kept`` ones."""
+
+    def __init__(self, known: Floats, kept: Ints, categories: list[int]) -> None:
         from scipy.spatial import KDTree
 
-        self._low, self._ranges = clustered.min(axis=0), np.ptp(clustered, axis=0)
+        self._lows = np.nan_to_num(np.fmin.reduce(known[kept]))
+        self._ranges = np.nan_to_num(np.fmax.reduce(known[kept]) - self._lows)
         self._ranges[self._ranges == 0] = self._ranges.max() or 1.0
-        self._tree = KDTree((known - self._low) / self._ranges, balanced_tree=False)
+        self._ranges[categories] = 1.0  # Two levels are never near, however many there are.
+        self._tree = KDTree(self._boxed(known), balanced_tree=False)
 
-    def originals(self, new: Points) -> NDArray[np.intp]:
+    def originals(self, new: Floats) -> Ints:
         """For each new point, the known one that it copies, or -1."""
-        boxed = (new - self._low) / self._ranges
-        gaps, nearest = self._tree.query(boxed, p=np.inf, distance_upper_bound=_NEAR_COPY)
+        gaps, nearest = self._tree.query(self._boxed(new), p=np.inf, distance_upper_bound=_NEAR_COPY)
         return np.where(np.isfinite(gaps), nearest, -1)
+
+    def _boxed(self, rows: Floats) -> Floats:
+        return np.nan_to_num((rows - self._lows) / self._ranges, nan=_GAP)

@@ -26,7 +26,7 @@ _CONTENT = "permclust result"
 _TYPE = "$type"
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _ARRAY_KINDS = "biufU"  # Booleans, numbers and text.
-_DAMAGE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
+DAMAGE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 #: Gives the text to keep in place of a value that cannot be stored.
 StandIn = Callable[[object], str]
@@ -99,7 +99,7 @@ def decode(stored: Any) -> Result:
         return _result(_from_json(stored))
     except KeyError as error:
         raise ValueError(f"it is damaged, and lacks {error}") from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise ValueError(f"it is damaged: {error}") from None
 
 

@@ -1,0 +1,175 @@
+"""A `Model` in a file: a NumPy ``.npz`` archive of its arrays, and of a JSON document that refers to them.
+
+Reading builds only the dataclasses that the fields of `Model` name, and no pickle, so it can run no code.
+The archive's checksums show any damage.
+"""
+
+import dataclasses
+import json
+import os
+import typing
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permclust import result_file
+from permclust._support import atomic
+from permclust._support.sparse import is_sparse
+from permclust.metrics import Gower, name_of
+from permclust.model.model import Model
+from permclust.result import Result
+from permclust.stop import Stop
+
+#: A new field that has a default needs no new format: older files get the default.
+FORMAT = 1
+_CONTENT = "permclust model"
+_DOCUMENT = "document"
+_CSR_PARTS = ("data", "indices", "indptr")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *result_file.DAMAGE)
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class _Newer(Exception):
+    """The file holds something that only a later permclust knows."""
+
+
+def _dataclasses_in(annotation: Any) -> dict[str, Any]:
+    """By name, the dataclasses that a value of this type may hold at any depth, except results."""
+    found = {}
+    parts = list(typing.get_args(annotation))
+    if isinstance(annotation, type) and dataclasses.is_dataclass(annotation) and annotation is not Result:
+        found[annotation.__name__] = annotation
+        parts = [field.type for field in dataclasses.fields(annotation)]
+    for part in parts:
+        found |= _dataclasses_in(part)
+    return found
+
+
+_CLASSES = _dataclasses_in(Model | Gower | Stop)
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write ``model``. A file that is there is replaced only once the new one is complete.
+
+    Settings that are code, such as a decoder or a constraint, play no part in predictions and are left out.
+    """
+    if callable(model.data.metric):
+        raise ValueError(
+            f"the metric {name_of(model.data.metric)} is a function, and a saved model holds no code; "
+            'use a named metric or "precomputed", or pickle the estimator'
+        )
+    arrays: Arrays = {}
+    settings = {name: value for name, value in model.settings.items() if _is_plain(value)}
+    stored = _encode(dataclasses.replace(model, settings=settings), arrays)
+    text = json.dumps({"content": _CONTENT, "format": FORMAT, "model": stored}, separators=(",", ":"))
+    arrays[_DOCUMENT] = np.frombuffer(text.encode(), dtype=np.uint8)
+    with atomic.replacing(Path(path).expanduser()) as file:
+        np.savez_compressed(file, **typing.cast(Any, arrays))
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """The model that `save` wrote. Raises ValueError for a damaged, foreign or newer file."""
+    with Path(path).expanduser().open("rb") as file:
+        try:
+            model = _read(file)
+        except _Newer as error:
+            raise ValueError(f"{path} is from a newer permclust: {error}. Upgrade to read it") from None
+        except _DAMAGE as error:
+            raise ValueError(f"{path} is damaged: {error}") from None
+    if model is None:
+        raise ValueError(f"{path} is not a model that --save or PermutationClustering.save wrote")
+    return model
+
+
+def _read(file: typing.BinaryIO) -> Model | None:
+    """None if the file is of another kind."""
+    if file.read(2) != b"PK":
+        return None
+    file.seek(0)
+    with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        document = json.loads(arrays[_DOCUMENT].tobytes()) if _DOCUMENT in arrays else {}
+        if document.get("content") != _CONTENT:
+            return None
+        if document["format"] > FORMAT:
+            raise _Newer(f"it is in format {document['format']}, and this reads format {FORMAT}")
+        model = _decode(document["model"], arrays)
+    data = model.data
+    if data.metric != "precomputed" and data.values.shape != (len(model.result.labels), data.columns.width):
+        raise ValueError("its rows do not match its labels and columns")
+    return model
+
+
+def _is_plain(value: Any) -> bool:
+    try:
+        _encode(value, {})
+    except TypeError:
+        return False
+    return True
+
+
+def _encode(value: Any, arrays: Arrays) -> Any:
+    """``value`` as JSON's own types, where each object has one key for its kind. It adds to ``arrays``."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list):
+        return [_encode(item, arrays) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": _encode(list(value), arrays)}
+    if isinstance(value, dict):
+        return {"dict": _encode([list(pair) for pair in value.items()], arrays)}
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        name = str(len(arrays))
+        arrays[name] = value
+        return {"array": name}
+    if is_sparse(value):
+        return {"sparse": _encode([value.shape, *(getattr(value, part) for part in _CSR_PARTS)], arrays)}
+    if isinstance(value, Result):
+        return {"result": result_file.encode(value, stand_in=repr)}
+    if type(value) in _CLASSES.values():
+        names = [field.name for field in dataclasses.fields(value)]
+        return {type(value).__name__: {name: _encode(getattr(value, name), arrays) for name in names}}
+    raise TypeError(f"a saved model cannot hold a {type(value).__name__}")
+
+
+def _decode(stored: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
+    if isinstance(stored, list):
+        return [_decode(item, arrays) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    ((kind, content),) = stored.items()
+    if kind == "tuple":
+        return tuple(_decode(content, arrays))
+    if kind == "dict":
+        return dict(_decode(content, arrays))
+    if kind == "array":
+        return arrays[content]
+    if kind == "sparse":
+        return _sparse(*_decode(content, arrays))
+    if kind == "result":
+        _check_known(Result, content)
+        return result_file.decode(content)
+    if kind not in _CLASSES:
+        raise _Newer(f"it holds a {kind}")
+    _check_known(_CLASSES[kind], content)
+    return _CLASSES[kind](**{name: _decode(part, arrays) for name, part in content.items()})
+
+
+def _check_known(cls: Any, content: dict[str, Any]) -> None:
+    if unknown := content.keys() - {field.name for field in dataclasses.fields(cls)}:
+        raise _Newer(f"its {cls.__name__} also has {', '.join(sorted(unknown))}")
+
+
+def _sparse(shape: tuple[int, int], *parts: NDArray[Any]) -> Any:
+    from scipy.sparse import csr_array
+
+    matrix = csr_array(parts, shape=shape)
+    matrix.check_format()  # Kernels trust these indices.
+    return matrix
