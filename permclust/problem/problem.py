@@ -12,6 +12,7 @@ from permclust import metrics
 from permclust._support import checks, partitions
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
+from permclust._support.sparse import is_sparse
 from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
 from permclust.decoders import Decoder, calls
 from permclust.decoders.default import default_decoder
@@ -36,8 +37,8 @@ class Problem:
     n_clusters
         k, or None to let the search find it.
     metric
-        "euclidean", "shape", "minimax", "precomputed", a name from `scipy.spatial.distance`, or a
-        function of two points.
+        "euclidean", "shape", "minimax", "gower" or a `Gower`, "haversine", "precomputed", a name from
+        `scipy.spatial.distance`, or a function of two points.
     min_cluster_size
         For the silhouette, by default 5 where n allows, and far-off points are set aside as
         outliers. 1 is the raw problem: no limit, and nothing set aside.
@@ -71,8 +72,10 @@ class Problem:
         The limits in force. ``limits`` holds them as they apply to the points in the search.
     objective, constraints, decoder
         The plug-ins in force, with the defaults filled in. ``limits`` is the first constraint.
+    columns
+        The names of the columns of ``X``, and the levels of those that are categories.
     settings
-        The arguments besides ``X``, as they were given.
+        The arguments besides ``X``, as they were given. "gower" becomes a `Gower` that lists its categories.
     """
 
     def __init__(
@@ -105,10 +108,12 @@ class Problem:
             "safeguards": safeguards,
             "memory_limit": memory_limit,
         }
-        self.metric_name = metric if isinstance(metric, str) else checks.name_of(metric)
+        self.metric_name = metrics.name_of(metric)
         self.objective_name = self.objective.name
 
-        data = metrics.checked_data(X, metric)
+        checked = metrics.checked(X, metric)
+        data, metric, self.columns = checked.values, checked.metric, checked.columns
+        self.settings["metric"] = metric
         setup.check_needs(self.objective, self.metric_name, requested)
         self.space = setup.search_space(data, metric, self.objective, requested, int(memory_limit))
         self.row_map = self.space.row_map
@@ -135,14 +140,21 @@ class Problem:
     # The data
 
     @property
-    def X(self) -> NDArray[Any]:
-        """The checked data, read-only."""
-        return frozen(self.row_map.kept.data.view())
+    def X(self) -> Any:
+        """The checked data: a read-only array, or a copy of a sparse matrix."""
+        data = self.row_map.kept.data
+        return data.copy() if is_sparse(data) else frozen(data.view())
+
+    @property
+    def data(self) -> metrics.CheckedData:
+        """`X` with its columns and metric."""
+        return metrics.CheckedData(self.X, self.columns, self.settings["metric"])
 
     @property
     def points(self) -> Floats | None:
-        """The coordinates of the points in the search; None for a precomputed matrix."""
-        return None if self.metric_name == "precomputed" else self.space.points
+        """The coordinates of the points in the search; None for sparse, Gower or precomputed data."""
+        kept = self.row_map.kept
+        return self.space.points if metrics.has_coordinates(kept.data, kept.metric_setting) else None
 
     @property
     def distances(self) -> Matrix:
@@ -193,7 +205,7 @@ class Problem:
 
     def value(self, labels: ArrayLike) -> float:
         """The objective as the literature writes it, which is `score` or else minus that."""
-        numbers = self._plain_point_labels(np.asarray(labels))
+        numbers = None if np.ma.is_masked(labels) else self._plain_point_labels(np.asarray(labels))
         if numbers is None:
             rows, numbers = labelled_rows(labels, self.n_rows)
             if not np.array_equal(rows, self.rows):

@@ -11,6 +11,7 @@ from permclust import metrics
 from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust._support.row_index import RowIndex
+from permclust._support.sparse import comparable_rows
 from permclust.problem import sampling
 from permclust_operators.protocols import Labels
 
@@ -44,7 +45,7 @@ class RowMap:
 
     def __init__(self, kept: KeptRows, sample: Ints) -> None:
         self.kept, self.sample = kept, sample
-        self.n_rows = len(kept.data)
+        self.n_rows = kept.data.shape[0]
         self.rows = kept.rows[sample]
         self.sampled = len(sample) < len(kept.rows)
         is_outlier = np.ones(self.n_rows, dtype=bool)
@@ -64,7 +65,8 @@ class RowMap:
         kept = self.kept
         if kept.metric_setting == "precomputed":
             return np.full(len(kept.rows), -1)
-        return RowIndex(kept.data[self.rows]).find(kept.data)[kept.rows]
+        data = comparable_rows(kept.data)
+        return RowIndex(data[self.rows]).find(data)[kept.rows]
 
     def with_outliers(self, labels: Labels) -> Labels:
         """From a label for each kept row to a label for each row."""

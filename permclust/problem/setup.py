@@ -45,7 +45,7 @@ def search_space(
         sample = sampling.choose(kept.metric, memory_limit, requested.most(len(rows)), fewest)
         return SearchSpace(RowMap(kept, sample))
 
-    every_row = np.arange(len(data))
+    every_row = np.arange(data.shape[0])
     if objective.guards == "none" or requested.min_cluster_size == 1:
         space = space_of(every_row, metric)
     else:
@@ -63,7 +63,7 @@ def search_space(
     if space.row_map.sampled and not objective.scores_any_rows:
         needed = 4 * len(space.row_map.kept.rows) ** 2
         raise MemoryError(f"the objective {objective.name} needs every distance: set memory_limit={needed:_}")
-    if metric == "precomputed" and space.n_points == len(data):  # Let go of the caller's matrix.
+    if metric == "precomputed" and space.n_points == data.shape[0]:  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
     return space
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from permclust._support.arrays import Floats
-from permclust.problem import Problem
+from permclust import metrics
 from permclust.result import OperatorCount, Result
 from permclust.search.evaluator import Evaluator
 from permclust.search.notes import notes_on
@@ -58,16 +57,8 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         objective=problem.objective_name,
         counts=budget.counts,
         operators={t.name: OperatorCount(t.calls, t.improvements) for t in evaluator.tallies.all()},
-        centroids=_centroids(problem, labels),
+        centroids=metrics.centroids(problem.X, problem.settings["metric"], labels),
         notes=notes_on(problem, sizes, score, broken),
         details=details | problem.objective.details(labels, problem),
         seconds=budget.seconds,
     )
-
-
-def _centroids(problem: Problem, labels: Labels) -> Floats | None:
-    if problem.points is None:
-        return None
-    ends = np.bincount(labels + 1).cumsum()  # Outliers come first, and are passed over.
-    grouped = problem.X[labels.argsort(kind="stable")]
-    return np.add.reduceat(grouped, ends[:-1]) / np.diff(ends)[:, None]

@@ -21,7 +21,7 @@ X, TRUTH = naive.blobs([20, 15, 25])
         ([], {}, "no rows"),
         ([[0, 1], [2, 3], [4]], {}, "row 2 has 1 values"),
         ([[0, 1], [2, "x"]], {}, "'x' at row 1, column 1"),
-        ([[0, 1], [None, 2]], {}, "None at row 1, column 0"),
+        ([[0, 1], [None, 2]], {}, "missing value or NaN at row 1, column 0"),
         ([1j, 2], {}, "real numbers"),
         (np.zeros((2, 2, 2)), {}, "3-dimensional"),
         ([0, 1, 2], {"n_clusters": 4}, "n_clusters=4 is more than the 3 points"),
@@ -33,7 +33,7 @@ X, TRUTH = naive.blobs([20, 15, 25])
         (range(10), {"metric": "nonsense"}, "unknown metric"),
         (range(10), {"objective": "nonsense"}, "objective"),
         (range(10), {"decoder": pc.LongEdges}, "decoder must be an object"),
-        ([[0, 0], [1, 2], [2, 1]], {"metric": "cosine"}, "between rows 0 and 1"),
+        ([[0, 0], [1, 2], [2, 1]], {"metric": "cosine"}, "row 0 is all zeros"),
         (range(10), {"metric": lambda u, v: u[0] + 2 * v[0]}, "not symmetric"),
     ],
 )
