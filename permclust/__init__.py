@@ -21,6 +21,7 @@ _HOMES = {
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
     "experiment": ["Experiment", "Results", "grid", "load_results"],
+    "metrics": ["Gower"],
     "constraints": ["Constraint"],
     "objectives": ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"],
     "scores": ["silhouette_samples", "silhouette_score"],
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Threshold
     from permclust.estimator import PermutationClustering
     from permclust.experiment import Experiment, Results, grid, load_results
+    from permclust.metrics import Gower
     from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem
