@@ -27,6 +27,8 @@ def default_decoder(problem: "Problem") -> Decoder:
     """
     if not problem.objective.needs_matrix or problem.metric_name in ALONG_THE_DATA:
         return Separators()
+    if problem.objective.needs_every_partition:
+        return Separators()
     if any(constraint.needs_every_partition for constraint in problem.constraints):
         return Separators()
     n, distances, path = problem.n_points, problem.distances, problem.space.path

@@ -1,17 +1,42 @@
 """Objectives: the protocol, and the built-in ones by name."""
 
+from permclust.objectives.calinski_harabasz import CalinskiHarabasz
 from permclust.objectives.climber import Climber, Effort, Sweep
+from permclust.objectives.davies_bouldin import DaviesBouldin
+from permclust.objectives.dunn import Dunn
 from permclust.objectives.function import FunctionObjective
+from permclust.objectives.medoids import Medoids
 from permclust.objectives.protocol import Objective, ObjectiveSetting
 from permclust.objectives.scorer import Scorer
 from permclust.objectives.silhouette import Silhouette
 from permclust.objectives.sum_of_squares import SumOfSquares
 
-__all__ = ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"]
+__all__ = [
+    "CalinskiHarabasz",
+    "Climber",
+    "DaviesBouldin",
+    "Dunn",
+    "Effort",
+    "Medoids",
+    "Objective",
+    "Scorer",
+    "Silhouette",
+    "SumOfSquares",
+    "Sweep",
+]
 
 BUILT_IN: dict[str, Objective] = {
     objective.name: objective
-    for objective in (Silhouette(), Silhouette("pooled"), Silhouette("macro"), SumOfSquares())
+    for objective in (
+        Silhouette(),
+        Silhouette("pooled"),
+        Silhouette("macro"),
+        SumOfSquares(),
+        Medoids(),
+        CalinskiHarabasz(),
+        DaviesBouldin(),
+        Dunn(),
+    )
 }
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+import numpy as np
+
 from permclust._support.arrays import Ints
 from permclust.objectives.climber import Climber
 from permclust.objectives.scorer import Scorer
@@ -26,6 +28,11 @@ class Objective:
         Whether it needs ``n_clusters``, and Euclidean coordinates. A problem that lacks them is refused.
     needs_matrix
         If False, operators work from coordinates, and the problem builds no matrix and takes no sample.
+    needs_every_partition
+        Whether its best partitions may have borders that no long edge marks. The default decoder is then
+        one that can express any partition.
+    needs_exact_distances
+        Whether `value` reads a precomputed matrix as it was given, and not only its float32 copy.
     guards
         The defaults that protect it from degenerate clusters. "sizes" is a floor on a cluster's size, with
         outliers set aside; "all" adds the safeguards.
@@ -39,6 +46,8 @@ class Objective:
     needs_k: bool = False
     needs_coordinates: bool = False
     needs_matrix: bool = True
+    needs_every_partition: bool = False
+    needs_exact_distances: bool = False
     guards: Literal["none", "sizes", "all"] = "none"
     scores_any_rows: bool = False
     best_score: float = math.inf
@@ -54,6 +63,10 @@ class Objective:
 
     def climber(self, problem: "Problem") -> Climber | None:
         """A new incremental `Climber`. With None, local search pays a whole evaluation for each move."""
+        return None
+
+    def start(self, problem: "Problem", rng: np.random.Generator) -> Labels | None:
+        """Labels from 0 to k-1 for `MergedCells` to offer in place of its own, if there are any."""
         return None
 
     def scorer(self, problem: "Problem", incremental: bool = True) -> Scorer:

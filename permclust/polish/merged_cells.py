@@ -44,11 +44,15 @@ class MergedCells:
     """A construction: covers the points with small cells, merges those bottom-up, and keeps the best level.
 
     Called on its own, and as the first start of a run, it merges as Ward's method does. The second start
-    favours far-off groups, and later ones vary the seeding, the rule and the range of k.
+    favours far-off groups, and later ones vary the seeding, the rule and the range of k. An objective that
+    has a `start` of its own supplies the labels instead.
     """
 
     def __call__(self, problem: Problem, rng: np.random.Generator) -> Permutation:
-        return problem.join(_build(_first_recipe(problem), problem.scorer(), rng))
+        labels = problem.objective.start(problem, rng)
+        if labels is None:
+            labels = _build(_first_recipe(problem), problem.scorer(), rng)
+        return problem.join(labels)
 
     def in_run(self, evaluator: Evaluator) -> Callable[..., Any]:
         """The construction for one run, which varies its starts and charges for them."""
@@ -57,6 +61,9 @@ class MergedCells:
         @declare(trusted=True)
         @on_labels
         def start(problem: Problem, rng: np.random.Generator) -> Labels:
+            labels = problem.objective.start(problem, rng)
+            if labels is not None:
+                return labels
             recipe = _recipe_for(next(turns), evaluator, rng)
             if evaluator.budget.remaining < 2:  # Nothing is left for choosing a level.
                 return cover(problem, recipe.fewest, recipe.power, rng)[0]

@@ -1,0 +1,87 @@
+"""The index of a given partition: its separation over its diameter."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from permclust import progress
+from permclust._support.arrays import Ints, Matrix
+from permclust.objectives.exact import exact_distances
+from permclust.objectives.ratios import ratio
+from permclust_operators.jit import kernel
+from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.problem import Problem
+
+_BEYOND = np.iinfo(np.int32).max  # Above the bits of every distance.
+
+
+class Extremes:
+    """The closest pair of points in different clusters, and the farthest pair in one, of those seen."""
+
+    def __init__(self, labels: Labels) -> None:
+        self._labels = labels.astype(np.int32)
+        self._found = np.array(
+            [[_BEYOND, 0, 0], [0, 0, 0]]
+        )  # For each pair: its distance's bits, its points.
+
+    def see(self, block: Matrix, first: int = 0) -> None:
+        """Take in the distances from the points ``first``, ``first + 1``, ... to all points."""
+        _see(block.view(np.int32), first, self._labels, self._found)
+
+    def index(self, problem: "Problem", rows: Ints) -> float:
+        """The exact index, where point i is ``rows[i]`` of X. It is 0 for a single cluster."""
+        ends, partners = rows[self._found[:, 1]], rows[self._found[:, 2]]
+        separation, diameter = exact_distances(problem, ends, partners, rows)
+        return ratio(separation, diameter)
+
+
+def index_of_points(labels: Labels, problem: "Problem") -> float:
+    """The index for a label for each point in the search."""
+    extremes = Extremes(labels)
+    extremes.see(problem.distances)
+    return extremes.index(problem, problem.rows)
+
+
+def index_of_rows(rows: Ints, labels: Labels, problem: "Problem") -> float:
+    """The index for any ``rows`` of X, from a block of distances at a time."""
+    metric, positions = problem.row_map.metric_for(rows)
+    n = len(rows)
+    fill, step = metric.against(positions), metric.block_rows(n)
+    extremes = Extremes(labels)
+    block = np.empty((min(step, n), n), dtype=np.float32)
+    with progress.bar("Scoring every point", n) as advance:
+        for first in range(0, n, step):
+            some = positions[first : first + step]
+            fill(some, block[: len(some)])
+            extremes.see(block[: len(some)], first)
+            advance(len(some))
+    return extremes.index(problem, rows)
+
+
+@kernel
+def _see(bits: np.ndarray, first: int, labels: np.ndarray, found: Ints) -> None:
+    """The bits of distances are ordered as they are, and a minimum of integers vectorises."""
+    for i in range(len(bits)):
+        point = first + i
+        row, own = bits[i], labels[point]
+        closest, farthest = np.int32(_BEYOND), np.int32(0)
+        for j in range(point):
+            distance, is_mate = np.int32(row[j] & _BEYOND), labels[j] == own  # The mask makes -0.0 into 0.
+            closest = min(closest, np.int32(_BEYOND) if is_mate else distance)
+            farthest = max(farthest, distance if is_mate else np.int32(0))
+        if closest < found[0, 0]:
+            _record(row, labels, point, closest, False, found[0])
+        if farthest > found[1, 0]:
+            _record(row, labels, point, farthest, True, found[1])
+
+
+@kernel
+def _record(
+    row: np.ndarray, labels: np.ndarray, point: int, distance: int, is_mate: bool, pair: Ints
+) -> None:
+    for j in range(point):
+        if row[j] & _BEYOND == distance and (labels[j] == labels[point]) == is_mate:
+            pair[0], pair[1], pair[2] = distance, point, j
+            return

@@ -1,0 +1,98 @@
+"""The kick that leaves a local optimum: move a medoid to a badly served point, and descend."""
+
+import numpy as np
+
+from permclust._support.arrays import Floats, Matrix
+from permclust.objectives.medoids.assignment import (
+    Assignment,
+    copy_assignment,
+    fill_labels,
+    fill_removal_costs,
+    swap,
+    total_cost,
+)
+from permclust.objectives.medoids.swaps import Scratch, descend, price
+from permclust_operators.draws import weighted
+from permclust_operators.jit import kernel
+
+SITES = 4  # The new medoid is the most promising of this many points.
+DRAWS = 2 + SITES
+
+
+@kernel
+def try_relocations(
+    matrix: Matrix,
+    state: Assignment,
+    saved: Assignment,
+    scratch: Scratch,
+    floor: int,
+    draws: Floats,
+    allowance: int,
+) -> tuple[int, int]:
+    """Make a relocation for each row of ``draws``, and keep those that lose nothing.
+
+    Keeping ties lets the search cross the plateaus of whole-number distances. Returns how many relocations
+    fitted in the ``allowance``, and their trial moves.
+    """
+    least, used = _cost_with_floor(matrix, state, scratch, floor)
+    copy_assignment(state, saved)
+    for turn in range(len(draws)):
+        if used + SITES > allowance:
+            return turn, min(used, allowance)
+        _relocate(matrix, state, scratch, draws[turn])
+        used += SITES
+        used += descend(matrix, state, scratch, allowance - used)
+        cost = total_cost(state)
+        if cost <= least:
+            cost, moved = _cost_with_floor(matrix, state, scratch, floor)
+            used += moved
+        if cost <= least:
+            least = cost
+            copy_assignment(state, saved)
+        else:
+            copy_assignment(saved, state)
+    return len(draws), min(used, allowance)
+
+
+@kernel
+def _cost_with_floor(matrix: Matrix, state: Assignment, scratch: Scratch, floor: int) -> tuple[float, int]:
+    """The cost once every cluster is filled to the floor, and the trial moves that this took."""
+    loss, moved = fill_labels(matrix, state, floor, scratch.points, scratch.sizes)
+    return total_cost(state) + loss, moved
+
+
+@kernel
+def _relocate(matrix: Matrix, state: Assignment, scratch: Scratch, draws: Floats) -> None:
+    """Make the cheapest swap of one of a few sites for one of a random run of the medoids.
+
+    Were all medoids on offer, the same one would go every time. A site never replaces its own medoid at a
+    loss, since the descent would only undo that.
+    """
+    k, costs = len(state.medoids), scratch.swap_costs
+    run_start, run_length = int(draws[0] * k), 2 + int(draws[1] * (k - 1))
+    fill_removal_costs(state, scratch.removal_costs)
+    for j in range(len(scratch.weights)):
+        scratch.weights[j] = state.to_first[j]
+
+    best_site, best_cluster, least = -1, -1, np.inf
+    for draw in draws[2:]:
+        site = weighted(scratch.weights, draw)
+        if state.to_first[site] == 0:
+            continue
+        price(matrix, state, scratch, site)
+        for place in range(run_start, run_start + run_length):
+            c = place if place < k else place - k
+            if costs[c] < least and (c != state.first[site] or costs[c] <= 0):
+                best_site, best_cluster, least = site, c, costs[c]
+    if best_site >= 0:
+        swap(matrix, state, best_cluster, best_site)
+
+
+@kernel
+def draw_medoids(matrix: Matrix, draws: Floats, weights: Floats, labels: np.ndarray) -> None:
+    """Label the points by medoids drawn in proportion to their distance from the earlier ones."""
+    for c in range(len(draws)):
+        row = matrix[weighted(weights, draws[c])]
+        for j in range(len(labels)):
+            if c == 0 or row[j] < weights[j]:
+                labels[j], weights[j] = c, row[j]
