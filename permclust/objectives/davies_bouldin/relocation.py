@@ -36,9 +36,7 @@ def relocate(geometry: Geometry, state: Spreads, scratch: Scratch, floor: int, d
         site = _remote_point(geometry, state, squares, _HIGHEST_POWER**power_draw - 1, site_draw)
 
     squared_distances(geometry.columns, geometry.points[site], squares)
-    if (
-        kind_draw < 0.5
-    ):  # A cluster of real size: the points that are nearer to the site than to their centre.
+    if kind_draw < 0.5:  # A cluster of real size, from the points that the site serves better.
         for j in range(n):
             own = state.labels[j]
             is_drawn = squares[j] < size_draw * squared_distance(geometry.points[j], state.centres[own])

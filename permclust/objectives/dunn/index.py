@@ -22,9 +22,8 @@ class Extremes:
 
     def __init__(self, labels: Labels) -> None:
         self._labels = labels.astype(np.int32)
-        self._found = np.array(
-            [[_BEYOND, 0, 0], [0, 0, 0]]
-        )  # For each pair: its distance's bits, its points.
+        # For each of the two pairs: the bits of its distance, and its points.
+        self._found = np.array([[_BEYOND, 0, 0], [0, 0, 0]])
 
     def see(self, block: Matrix, first: int = 0) -> None:
         """Take in the distances from the points ``first``, ``first + 1``, ... to all points."""

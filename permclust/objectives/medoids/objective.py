@@ -9,7 +9,7 @@ from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust.objectives.medoids.climber import MedoidsClimber
 from permclust.objectives.medoids.cost import best_members, best_rows, exact_cost
-from permclust.objectives.medoids.relocation import draw_medoids
+from permclust.objectives.medoids.kicks import draw_medoids
 from permclust.objectives.protocol import Objective
 from permclust_operators.protocols import Labels
 

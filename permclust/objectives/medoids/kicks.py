@@ -1,4 +1,4 @@
-"""The kick that leaves a local optimum: move a medoid to a badly served point, and descend."""
+"""The kicks that leave a local optimum: nudge a medoid within its cluster, or relocate it to another."""
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from permclust.objectives.medoids.assignment import (
 from permclust.objectives.medoids.swaps import Scratch, descend, price
 from permclust_operators.draws import weighted
 from permclust_operators.jit import kernel
+from permclust_operators.protocols import Labels
 
-SITES = 4  # The new medoid is the most promising of this many points.
-DRAWS = 2 + SITES
+SITES = 8  # The new medoid is the most promising of this many points.
+DRAWS = 3 + SITES
+_NUDGES = 0.3  # The share of kicks that are nudges, which let neighbouring medoids move together.
 
 
 @kernel
-def try_relocations(
+def try_kicks(
     matrix: Matrix,
     state: Assignment,
     saved: Assignment,
@@ -28,30 +30,34 @@ def try_relocations(
     floor: int,
     draws: Floats,
     allowance: int,
-) -> tuple[int, int]:
-    """Make a relocation for each row of ``draws``, and keep those that lose nothing.
+) -> tuple[float, int]:
+    """Descend, and then make a kick for each row of ``draws``. Returns the cost and the trial moves.
 
-    Keeping ties lets the search cross the plateaus of whole-number distances. Returns how many relocations
-    fitted in the ``allowance``, and their trial moves.
+    A kick is kept if it loses nothing, so the search can cross the plateaus of whole-number distances.
     """
-    least, used = _cost_with_floor(matrix, state, scratch, floor)
+    used = descend(matrix, state, scratch, allowance)
+    current, moved = _cost_with_floor(matrix, state, scratch, floor)
+    used += moved
     copy_assignment(state, saved)
     for turn in range(len(draws)):
         if used + SITES > allowance:
-            return turn, min(used, allowance)
-        _relocate(matrix, state, scratch, draws[turn])
-        used += SITES
+            break
+        if draws[turn, 0] < _NUDGES:
+            _nudge(matrix, state, draws[turn, 1])
+        else:
+            _relocate(matrix, state, scratch, draws[turn, 1:])
+            used += SITES
         used += descend(matrix, state, scratch, allowance - used)
         cost = total_cost(state)
-        if cost <= least:
+        if cost <= current:
             cost, moved = _cost_with_floor(matrix, state, scratch, floor)
             used += moved
-        if cost <= least:
-            least = cost
+        if cost <= current:
+            current = cost
             copy_assignment(state, saved)
         else:
             copy_assignment(saved, state)
-    return len(draws), min(used, allowance)
+    return current, min(used, allowance)
 
 
 @kernel
@@ -59,6 +65,16 @@ def _cost_with_floor(matrix: Matrix, state: Assignment, scratch: Scratch, floor:
     """The cost once every cluster is filled to the floor, and the trial moves that this took."""
     loss, moved = fill_labels(matrix, state, floor, scratch.points, scratch.sizes)
     return total_cost(state) + loss, moved
+
+
+@kernel
+def _nudge(matrix: Matrix, state: Assignment, draw: float) -> None:
+    """Move a medoid to a random member, and leave it there while its neighbours adapt."""
+    point = int(draw * len(state.first))
+    cluster = state.first[point]
+    if state.to_first[point] > 0:
+        swap(matrix, state, cluster, point)
+        state.changed[cluster] = 0
 
 
 @kernel
@@ -89,7 +105,7 @@ def _relocate(matrix: Matrix, state: Assignment, scratch: Scratch, draws: Floats
 
 
 @kernel
-def draw_medoids(matrix: Matrix, draws: Floats, weights: Floats, labels: np.ndarray) -> None:
+def draw_medoids(matrix: Matrix, draws: Floats, weights: Floats, labels: Labels) -> None:
     """Label the points by medoids drawn in proportion to their distance from the earlier ones."""
     for c in range(len(draws)):
         row = matrix[weighted(weights, draws[c])]
