@@ -7,6 +7,7 @@ from permclust.objectives.climber import Effort, Sweep
 from permclust.objectives.davies_bouldin.descent import Scratch, descend
 from permclust.objectives.davies_bouldin.index import Spreads, copy_spreads, measure
 from permclust.objectives.davies_bouldin.relocation import DRAWS, relocate
+from permclust.objectives.gate import Gate
 from permclust.objectives.ranks import ROUNDING
 from permclust_operators.geometry import Geometry
 from permclust_operators.jit import kernel
@@ -15,15 +16,19 @@ from permclust_operators.protocols import Labels
 _COORDINATES_PER_CALL = 100_000_000  # The most that one call may read, since Ctrl-C must wait for it.
 _FEWEST_ROUNDS = 8  # A relocation needs about this many to show its worth.
 _MOST_TRIES = 64  # Single moves that rank lower than this by their estimates hardly ever gain.
+_BRIEF_TRIES = 2  # After a relocation, most of which are thrown away.
 _RELOCATIONS_PER_TRY = 4
 _HOPE = 3.0  # A descent is given up when this many more stretches like its last would not make up its loss.
 
 
 class DaviesBouldinClimber:
-    """Keeps the k that it is given. A round looks at every point, so it counts as n trial moves."""
+    """Keeps the k that it is given. A round looks at every point, so it counts as n trial moves.
 
-    def __init__(self, geometry: Geometry, floor: int) -> None:
-        self._geometry, self._floor = geometry, floor
+    Each step is made on a trial copy of the partition, which is adopted if it gains and the gate admits it.
+    """
+
+    def __init__(self, geometry: Geometry, floor: int, gate: Gate) -> None:
+        self._geometry, self._floor, self._gate = geometry, floor, gate
 
     @property
     def labels(self) -> Labels:
@@ -31,32 +36,46 @@ class DaviesBouldinClimber:
 
     def start(self, labels: Labels) -> float:
         n, width = self._geometry.points.shape
+        self._gate.start(labels)
         self._state, self._trial, self._saved = (Spreads.of(labels, width) for _ in range(3))
         self._scratch = Scratch.empty(n, width, len(self._state.sizes))
         self._value = measure(self._geometry.points, self._state)
         return -self._value
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
-        geometry, state, scratch = self._geometry, self._state, self._scratch
-        n, k = len(state.labels), len(state.sizes)
+        geometry, trial, saved, scratch = self._geometry, self._trial, self._saved, self._scratch
+        n, k = len(trial.labels), len(trial.sizes)
         if k == 1:
             return Sweep(-self._value, 0)
         rounds_per_call = max(2 * _FEWEST_ROUNDS, _COORDINATES_PER_CALL // (geometry.points.size * k))
         rounds = min(effort.allowance // n, rounds_per_call)
         tries = min(effort.tries, _MOST_TRIES)
 
-        before = self._value
-        self._value, used = descend(geometry, state, self._saved, scratch, self._floor, tries, rounds)
-        is_descending = used + 1 >= rounds and self._value < before
+        copy_spreads(self._state, trial)
+        value, used = descend(geometry, trial, saved, scratch, self._floor, tries, rounds)
+        is_descending = self._adopt(value) and used + 1 >= rounds
+
         draws = rng.random((_RELOCATIONS_PER_TRY * tries, DRAWS))
-        self._value, spent = _try_relocations(
-            geometry, state, self._trial, self._saved, scratch, self._floor, draws, rounds - used
-        )
-        return Sweep(-self._value, (used + spent) * n, complete=not is_descending)
+        while len(draws) and used < rounds:
+            value, made, spent = _find_relocation(
+                geometry, self._state, trial, saved, scratch, self._floor, draws, rounds - used
+            )
+            self._adopt(value)
+            draws = draws[made:]
+            used += spent
+        return Sweep(-self._value, used * n, complete=not is_descending)
+
+    def _adopt(self, value: float) -> bool:
+        """Take on the trial partition, whose index is ``value``, if it is better and admitted."""
+        if value >= self._value * (1 - ROUNDING) or not self._gate.admits(self._trial.labels):
+            return False
+        copy_spreads(self._trial, self._state)
+        self._value = value
+        return True
 
 
 @kernel
-def _try_relocations(
+def _find_relocation(
     geometry: Geometry,
     state: Spreads,
     trial: Spreads,
@@ -65,26 +84,29 @@ def _try_relocations(
     floor: int,
     draws: Floats,
     rounds: int,
-) -> tuple[float, int]:
-    """Make a relocation for each row of ``draws``, and keep those that gain. Returns the index and rounds."""
-    least = measure(geometry.points, state)
-    used = 0
-    for turn in range(len(draws)):
-        if used >= rounds:
-            break
-        used += 1
+) -> tuple[float, int, int]:
+    """Try a relocation for each row of ``draws`` until one gains, which is left in ``trial``.
+
+    Returns its index, or infinity if there is none, and the relocations and the rounds that it took.
+    """
+    to_beat = measure(geometry.points, state) * (1 - ROUNDING)
+    made, used = 0, 0
+    while made < len(draws) and used < rounds:
         copy_spreads(state, trial)
-        if not relocate(geometry, trial, scratch, floor, draws[turn]):
+        is_filled = relocate(geometry, trial, scratch, floor, draws[made])
+        made += 1
+        used += 1
+        if not is_filled:
             continue
         value = measure(geometry.points, trial)
         while used < rounds:
             before = value
             stretch = min(_FEWEST_ROUNDS, rounds - used)
-            value, spent = descend(geometry, trial, saved, scratch, floor, np.int64(2), stretch)
+            value, spent = descend(geometry, trial, saved, scratch, floor, np.int64(_BRIEF_TRIES), stretch)
             used += spent
-            if value >= before or spent + 1 < stretch or value - _HOPE * (before - value) > least:
+            has_settled = value >= before or spent + 1 < stretch
+            if has_settled or value - _HOPE * (before - value) > to_beat:
                 break
-        if value < least * (1 - ROUNDING):
-            least = value
-            copy_spreads(trial, state)
-    return least, used
+        if value < to_beat:
+            return value, made, used
+    return np.inf, made, used

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.davies_bouldin.climber import DaviesBouldinClimber
 from permclust.objectives.davies_bouldin.index import Spreads, measure
+from permclust.objectives.gate import Gate
 from permclust.objectives.protocol import Objective
 from permclust.objectives.ratios import unitless_points
 from permclust_operators.protocols import Labels
@@ -39,7 +40,7 @@ class DaviesBouldin(Objective):
         return _index(unitless_points(rows, problem), labels)
 
     def climber(self, problem: "Problem") -> DaviesBouldinClimber:
-        return DaviesBouldinClimber(problem.space.coordinates, problem.limits.floor)
+        return DaviesBouldinClimber(problem.space.coordinates, problem.limits.floor, Gate(problem))
 
 
 def _index(points: Floats, labels: Labels) -> float:

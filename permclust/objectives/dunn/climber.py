@@ -15,6 +15,7 @@ from permclust.objectives.climber import Effort, Sweep
 from permclust.objectives.dunn.colouring import Colours, Graph, clique_width, diameter, recolour
 from permclust.objectives.dunn.hierarchy import Chain, Hierarchy
 from permclust.objectives.dunn.index import index_of_points
+from permclust.objectives.gate import Gate
 from permclust.objectives.ratios import HIGHEST_RATIO, ratio
 from permclust_operators.protocols import Labels
 
@@ -37,7 +38,7 @@ class DunnClimber:
 
     def __init__(self, problem: "Problem") -> None:
         limits = problem.limits
-        self._problem = problem
+        self._problem, self._gate = problem, Gate(problem)
         self._colours = Colours(limits.fewest, limits.most, limits.floor)
         self._chain = Chain.of(problem.distances)
         self._least_diameter = clique_width(problem.distances, self._chain.order, limits.most)
@@ -47,6 +48,7 @@ class DunnClimber:
         self._allowance = 0  # The trial moves that are left in this sweep.
 
     def start(self, labels: Labels) -> float:
+        self._gate.start(labels)
         self.labels, self._index = labels, index_of_points(labels, self._problem)
         return self._index
 
@@ -122,7 +124,11 @@ class DunnClimber:
         clusters = self.labels[chain.order[hierarchy.begins[graph.components]]]
         found, used = recolour(graph, self._colours, clusters, rng.random(_DRAWS), patience, self._allowance)
         self._allowance -= used
-        if found:
-            self.labels = partitions.numbered(hierarchy.labels(chain, graph.components, clusters))[0]
-            self._index = ratio(gap, diameter(graph, clusters))  # At least; the sweep ends by measuring it.
-        return found
+        if not found:
+            return False
+        labels = partitions.numbered(hierarchy.labels(chain, graph.components, clusters))[0]
+        if not self._gate.admits(labels):
+            return False
+        self.labels = labels
+        self._index = ratio(gap, diameter(graph, clusters))  # At least; the sweep ends by measuring it.
+        return True
