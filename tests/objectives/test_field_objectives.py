@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
 
 import permclust as pc
@@ -18,8 +18,7 @@ OBJECTIVES = ["medoids", *INDICES]
 
 
 def naive_value(objective, X, labels, metric="euclidean"):
-    D = cdist(X, X, metric)
-    np.fill_diagonal(D, 0)
+    D = squareform(pdist(X, metric))
     clusters = [labels == c for c in np.unique(labels)]
     if objective == "medoids":
         return sum(D[np.ix_(inside, inside)].sum(axis=0).min() for inside in clusters)
@@ -126,8 +125,7 @@ def test_value_is_in_the_datas_own_units(objective, scale, shift):
 @pytest.mark.parametrize("metric", ["cityblock", "cosine", "seuclidean"])
 def test_other_metrics_and_their_matrices(objective, metric):
     X, labels = blobs([10, 15, 10], spacing=3, columns=3)
-    variances = {"V": X.var(axis=0, ddof=1)} if metric == "seuclidean" else {}
-    matrix = cdist(X, X, metric, **variances)
+    matrix = squareform(pdist(X, metric))
     expected = naive_value(objective, X, labels, metric)
     assert raw(X, 3, objective, metric=metric).value(labels) == pytest.approx(expected, rel=1e-11)
     assert raw(matrix, 3, objective, metric="precomputed").value(labels) == pytest.approx(expected, rel=1e-6)

@@ -101,9 +101,9 @@ class DunnClimber:
         sizes = hierarchy.ends[components] - hierarchy.begins[components]
         if np.minimum(sizes, colours.floor).sum() < colours.fewest * colours.floor:
             return True
-        least_diameter = max(
-            hierarchy.widest[level], clique_width(hierarchy.farthest, components, colours.most)
-        )
+        clique = clique_width(hierarchy.farthest, components, colours.most)
+        least_diameter = max(hierarchy.widest[level], clique)
+        self._allowance -= min(colours.most, self._allowance)  # It read a row for each cluster.
 
         has_searched, has_gained, stride = False, False, 0.0
         while self._allowance >= len(components) and self._index < HIGHEST_RATIO:
