@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permclust._support.arrays import Floats
+from permclust._support.arrays import ZERO, Floats
 from permclust.objectives.climber import Effort, Sweep
 from permclust.objectives.davies_bouldin.descent import Scratch, descend
 from permclust.objectives.davies_bouldin.index import Spreads, copy_spreads, measure
@@ -102,7 +102,7 @@ def _find_relocation(
         while used < rounds:
             before = value
             stretch = min(_FEWEST_ROUNDS, rounds - used)
-            value, spent = descend(geometry, trial, saved, scratch, floor, np.int64(_BRIEF_TRIES), stretch)
+            value, spent = descend(geometry, trial, saved, scratch, floor, ZERO + _BRIEF_TRIES, stretch)
             used += spent
             has_settled = value >= before or spent + 1 < stretch
             if has_settled or value - _HOPE * (before - value) > to_beat:

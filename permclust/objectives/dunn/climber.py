@@ -76,10 +76,10 @@ class DunnClimber:
     def _deepen(self) -> bool:
         """Grow the hierarchy if a deeper level might do better, and say whether it grew."""
         depth = self._hierarchy.depth
-        useful = np.count_nonzero(self._chain.gaps[1:] > self._index * self._least_diameter)
+        useful = int(np.count_nonzero(self._chain.gaps[1:] > self._index * self._least_diameter))
         if depth >= min(useful, _GREATEST_DEPTH):
             return False
-        self._hierarchy = self._hierarchy_to(min(int(useful), _DEEPENING * depth))
+        self._hierarchy = self._hierarchy_to(min(useful, _DEEPENING * depth))
         return True
 
     def _promising_levels(self, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints, Matrix
+from permclust._support.arrays import ZERO, Floats, Ints, Matrix
 from permclust_operators.jit import kernel
 
 _TENURE = 10  # A component may not go back for up to this many steps, plus one for each that is in conflict.
@@ -83,7 +83,7 @@ def recolour(
     penalty = 0
     for i in range(count):
         penalty += conflicts[i, clusters[i]]
-        _count(graph, conflicts, totals, i, clusters[i], np.int64(1))
+        _count(graph, conflicts, totals, i, clusters[i], ZERO + 1)
     for c in range(colours.most):
         penalty += _shortfall(colours, c, totals[c])
 
@@ -119,8 +119,8 @@ def recolour(
             continue
 
         source = clusters[mover]
-        _count(graph, conflicts, totals, mover, source, np.int64(-1))
-        _count(graph, conflicts, totals, mover, target, np.int64(1))
+        _count(graph, conflicts, totals, mover, source, ZERO - 1)
+        _count(graph, conflicts, totals, mover, target, ZERO + 1)
         clusters[mover] = target
         tabu_until[mover, source] = step + in_conflict + int(draws[(2 * step + 1) % len(draws)] * _TENURE)
         penalty += best_change

@@ -78,7 +78,7 @@ def _see(bits: np.ndarray, first: int, labels: np.ndarray, found: Ints) -> None:
 
 @kernel
 def _record(
-    row: np.ndarray, labels: np.ndarray, point: int, distance: int, is_mate: bool, pair: Ints
+    row: np.ndarray, labels: np.ndarray, point: int, distance: np.int32, is_mate: bool, pair: Ints
 ) -> None:
     for j in range(point):
         if row[j] & _BEYOND == distance and (labels[j] == labels[point]) == is_mate:
