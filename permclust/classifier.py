@@ -52,21 +52,21 @@ class Classifier:
         """A label for each of the checked rows ``new``."""
         originals = self._copies.originals(new)
         labels = np.where(originals >= 0, self._labels[originals], -1)
-        others = np.flatnonzero((originals < 0) & can_be_placed(new))
-        if len(others):
-            # Unless a row must be passed over, all are measured, so that a message counts them as given.
-            rows = np.flatnonzero(can_be_placed(new))
+        rows = np.flatnonzero(can_be_placed(new, self._targets.metric))
+        is_new = originals[rows] < 0
+        if is_new.any():  # Copies are measured too, so that a message counts the rows as they were given.
             points = new[rows] if self._geometry is None else self._geometry.transform(new[rows])
             nearest = self._target_labels[self._targets.nearest(points)]
-            labels[others] = nearest[originals[rows] < 0]
+            labels[rows[is_new]] = nearest[is_new]
         return labels
 
 
-def can_be_placed(values: Any) -> Any:
-    """Which rows have at least one cell."""
-    if is_sparse(values):
+def can_be_placed(values: Any, metric: metrics.MetricSetting) -> Any:
+    """Which rows have at least one cell or, for places on the Earth, both."""
+    if is_sparse(values) or metric == "precomputed":
         return np.ones(values.shape[0], dtype=bool)
-    return ~np.isnan(values).all(axis=1)
+    gaps = np.isnan(values)
+    return ~gaps.any(axis=1) if metric == "haversine" else ~gaps.all(axis=1)
 
 
 def _targets(data: CheckedData, labels: Ints, medoids: Ints | None) -> tuple[FittedMetric, Ints]:

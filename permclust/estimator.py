@@ -1,19 +1,27 @@
 """The search as a scikit-learn estimator."""
 
+import inspect
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from permclust import Interrupted, Stop, silhouette_score
-from permclust._support import checks
-from permclust.automatic import Request, find_clusters
-from permclust.classifier import Classifier
-from permclust.metrics import MetricSetting
+from permclust import Interrupted, Stop, metrics, silhouette_score
+from permclust import model as models
+from permclust._support import checks, frames
+from permclust._support.columns import Columns
+from permclust._support.points import as_table
+from permclust._support.sparse import is_sparse
+from permclust.automatic import Request, profiles
+from permclust.metrics import CheckedData, Gower, MetricSetting
+from permclust.metrics.settings import SPARSE
 
 
 class PermutationClustering(ClusterMixin, BaseEstimator):
@@ -27,6 +35,8 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         "auto" chooses the columns' scaling, and chooses or learns the distance. Otherwise as in `Problem`.
     min_cluster_size, min_clusters, max_clusters, decoder, objective, memory_limit
         As in `Problem`.
+    max_cluster_size, must_link, cannot_link, constraints, safeguards
+        As in `Problem`. Pairs are rows of the ``X`` that is fitted, counted from 0.
     algorithm, stop
         As in `solve`.
     random_state
@@ -40,7 +50,9 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     n_clusters_
         The number of clusters found.
     cluster_centers_
-        The mean of each cluster; None for a precomputed matrix.
+        The mean of each cluster; None where there is none, as for a precomputed matrix.
+    profiles_
+        A data frame of the columns that set each cluster apart.
     evidence_
         Whether there are separate clusters: "clear" (beyond reasonable doubt), "weak" or "none".
     alternatives_
@@ -61,6 +73,11 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         max_clusters: int | None = None,
         decoder: Any = None,
         objective: Any = "silhouette",
+        max_cluster_size: int | None = None,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        constraints: Sequence[Any] = (),
+        safeguards: bool = True,
         memory_limit: int = 2**30,
         algorithm: Any = None,
         stop: Stop | None = None,
@@ -73,59 +90,142 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.max_clusters = max_clusters
         self.decoder = decoder
         self.objective = objective
+        self.max_cluster_size = max_cluster_size
+        self.must_link = must_link
+        self.cannot_link = cannot_link
+        self.constraints = constraints
+        self.safeguards = safeguards
         self.memory_limit = memory_limit
         self.algorithm = algorithm
         self.stop = stop
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: Any, y: object = None) -> Self:
         """Cluster the rows of ``X``. ``y`` is ignored."""
-        data = validate_data(self, X, ensure_min_samples=2)
-        if self.metric == "precomputed":
-            check_non_negative(data, "PermutationClustering")
+        if self.metric != "precomputed" or np.ndim(X) != 1:  # A flat one is what `pdist` returns.
+            _check_shape(X, fewest_rows=2)
+        if self.metric == "auto":
+            data = CheckedData(*as_table(X, missing=True, categories=_categories_for(X), sparse=True), "auto")
+        else:
+            data = metrics.checked(X, self.metric)
         settings = self.get_params(deep=False)
         algorithm, stop, state = (settings.pop(name) for name in ("algorithm", "stop", "random_state"))
-        answer = find_clusters(data, Request(settings, algorithm, stop, _seed(state)))
-        if answer.best.result.stop_reason == "interrupted":
-            raise Interrupted(answer.best.result)
-        self.result_ = answer.best.result
-        self.evidence_ = self.result_.evidence
-        self.alternatives_ = [other.result for other in answer.alternatives]
-        self.labels_ = self.result_.labels.copy()
-        self.n_clusters_ = self.result_.n_clusters
-        self.cluster_centers_ = self.result_.centroids
-        self._classifier = Classifier(answer.problem.X, self.metric, self.result_, answer.best.geometry)
-        return self
+        model = models.fit(data, Request(settings, algorithm, stop, _seed(state)))[0]
+        if model.result.stop_reason == "interrupted":
+            raise Interrupted(model.result)
+        return self._adopt(model)
 
-    def predict(self, X: ArrayLike) -> NDArray[np.int64]:
-        """The cluster of each row of ``X``.
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """The cluster of each row of ``X``, whose columns are matched by name if it has names.
 
         A row that was fitted keeps its label, as does a near copy. Any other goes to the nearest centroid
         for a straight or learned distance, and otherwise to the cluster of the nearest fitted point.
         With "precomputed", a row holds the distances to the fitted points.
         """
-        check_is_fitted(self, "result_")
-        return self._classifier.classify(validate_data(self, X, reset=False))
+        new = self._read(X)
+        return self._model.predict(new)
 
-    def score(self, X: ArrayLike, y: object = None) -> float:
+    def score(self, X: Any, y: object = None) -> float:
         """The mean silhouette of ``X`` under `predict`, or 0 if that gives fewer than two clusters.
 
-        With "auto" it is Euclidean, so that fits can be compared whatever each one learned. With
-        "precomputed", each row is measured against the fitted clusters. ``y`` is ignored.
+        With "auto" it is Euclidean, so that fits can be compared whatever each one learned, or Gower's if
+        there are gaps or categories. With "precomputed", each row is measured against the fitted clusters.
+        ``y`` is ignored.
         """
-        check_is_fitted(self, "result_")
-        data = validate_data(self, X, reset=False)
-        labels = self._classifier.classify(data)
-        if len(np.unique(labels[labels >= 0])) < 2:
+        new = self._read(X)
+        labels, data = self._model.predict(new), self._model.data
+        rows = np.flatnonzero(labels >= 0)
+        if len(np.unique(labels[rows])) < 2:
             return 0.0
-        if self.metric == "precomputed":
-            return _silhouette_against(data[labels >= 0], labels[labels >= 0], self.result_.members)
-        return silhouette_score(data, labels, metric="euclidean" if self.metric == "auto" else self.metric)
+        if data.metric == "precomputed":
+            return _silhouette_against(new[rows], labels[rows], self.result_.members)
+        metric = data.metric
+        if metric == "auto":
+            is_mixed = data.columns.levels or (not is_sparse(new) and np.isnan(new).any())
+            metric = Gower(tuple(data.columns.levels)) if is_mixed else "euclidean"
+        return silhouette_score(self._model.standardised(new), labels, metric=metric)
+
+    @property
+    def profiles_(self) -> Any:
+        """A data frame with a row for each of the few columns that set a cluster apart."""
+        check_is_fitted(self, "result_")
+        return profiles.as_frame(self._model.profiles())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model, with no pickle, for `load` or ``permclust assign``."""
+        check_is_fitted(self, "result_")
+        models.save(self._model, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The fitted estimator that `save` or ``permclust cluster --save`` wrote."""
+        model = models.load(path)
+        return cls(**model.settings, random_state=model.result.seed)._adopt(model)
+
+    def _adopt(self, model: models.Model) -> Self:
+        self._model = model
+        self.result_ = model.result
+        self.evidence_ = model.result.evidence
+        self.alternatives_ = list(model.alternatives)
+        self.labels_ = model.result.labels.copy()
+        self.n_clusters_ = model.result.n_clusters
+        self.cluster_centers_ = model.centroids
+        self.n_features_in_ = model.data.columns.width
+        vars(self).pop("feature_names_in_", None)
+        if model.data.columns.names is not None:
+            self.feature_names_in_ = np.array(model.data.columns.names, dtype=object)
+        return self
+
+    def _read(self, X: Any) -> Any:
+        check_is_fitted(self, "result_")
+        if not frames.is_frame(X) and (width := _check_shape(X, fewest_rows=1)) != self.n_features_in_:
+            raise ValueError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        return self._model.read(X)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Parameters that a pickle lacks get their defaults. One from release 0.1.0 gets a model."""
+        parameters = inspect.signature(PermutationClustering).parameters
+        super().__setstate__({name: parameter.default for name, parameter in parameters.items()} | state)
+        if (classifier := vars(self).pop("_classifier", None)) is not None:
+            names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
+            stored = vars(classifier)
+            data = CheckedData(stored["_points"], Columns(self.n_features_in_, names), stored["_metric"])
+            settings = self.get_params(deep=False)
+            for name in ("algorithm", "stop", "random_state"):
+                del settings[name]
+            self._adopt(models.Model(data, replace(self.result_, columns=names), settings=settings))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        inputs = tags.input_tags
+        inputs.pairwise = inputs.positive_only = self.metric == "precomputed"
+        inputs.allow_nan = self.metric in ("auto", "gower") or isinstance(self.metric, Gower)
+        inputs.sparse = self.metric in ("auto", *SPARSE)
         return tags
+
+
+def _check_shape(X: Any, fewest_rows: int) -> int:
+    """Refuse, in scikit-learn's words, what none of its estimators takes. Returns the number of columns."""
+    if frames.is_frame(X):
+        if X.shape[0] < fewest_rows:
+            raise ValueError(f"X has {X.shape[0]} sample(s), and needs at least {fewest_rows}")
+        return int(X.shape[1])
+    array = check_array(
+        X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=fewest_rows
+    )
+    if array.dtype == object:
+        for kind in set(map(type, array.flat)):
+            if issubclass(kind, Collection) and not issubclass(kind, str | bytes):
+                raise TypeError(f"a cell of the X argument must be a string or a number, not {kind.__name__}")
+    return int(array.shape[1])
+
+
+def _categories_for(X: Any) -> tuple[()] | None:
+    """The ``categories`` of `as_table`. An array of truth values is one of zeros and ones."""
+    return None if isinstance(X, np.ndarray) and X.dtype.kind in "biuf" else ()
 
 
 def _seed(state: Any) -> int | None:

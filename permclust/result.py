@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permclust._support.points import as_points
-from permclust.metrics import ALONG_THE_DATA
+from permclust._support.columns import Columns
+from permclust._support.points import as_new_rows
+from permclust.metrics import ALONG_THE_DATA, CheckedData, FittedMetric
 
 SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
 #: Metrics that are fitted to show clusters, and in which any data therefore scores high.
@@ -76,7 +77,7 @@ class Result:
     operators
         Calls and improvements, by the operator's name.
     centroids
-        The mean of each cluster's points; None for a precomputed matrix.
+        The mean of each cluster's points; None where there is none, as for a precomputed matrix.
     notes
         Anything that a user should know about this answer.
     details
@@ -85,6 +86,8 @@ class Result:
         Whether the clusters are separate: "clear", "weak" or "none". None from `solve`, which does not ask.
     geometry
         What ``metric="auto"`` chose, in words.
+    columns
+        The names of the data's columns, if it had any.
     """
 
     labels: NDArray[np.int64]
@@ -108,6 +111,7 @@ class Result:
     minimised: bool = False
     evidence: str | None = None
     geometry: str | None = None
+    columns: tuple[str, ...] | None = None
 
     @property
     def value(self) -> float:
@@ -135,6 +139,11 @@ class Result:
         return np.flatnonzero(self.labels < 0)
 
     @property
+    def medoids(self) -> NDArray[np.int64] | None:
+        """The row at the centre of each cluster, if the objective names them."""
+        return np.asarray(self.details["medoids"]) if "medoids" in self.details else None
+
+    @property
     def band(self) -> str | None:
         """The paper's word for a silhouette: "good", "fair" or "poor".
 
@@ -145,22 +154,20 @@ class Result:
         return "good" if self.score >= 0.5 else "fair" if self.score >= 0.25 else "poor"
 
     def classify(self, points: ArrayLike) -> Any:
-        """The cluster with the nearest centroid: a number for one point, an array for rows of points."""
-        from scipy.spatial import KDTree
+        """The cluster with the nearest centroid: a number for one point, an array for rows of points.
 
+        Columns are matched by name where both the data and ``points`` have names.
+        """
+        advice = "use PermutationClustering.predict"
         if self.centroids is None:
-            raise ValueError("a precomputed matrix has no coordinates, so its clusters have no centroids")
-        if self.metric in (*ALONG_THE_DATA, *LEARNED, "scaled"):
-            raise ValueError(
-                f"centroids say little in the {self.metric} metric; use PermutationClustering.predict"
-            )
-        width = self.centroids.shape[1]
-        single = np.ndim(points) == 0 or (np.ndim(points) == 1 and width > 1)
-        new = as_points(np.reshape(points, (1, -1)) if single else points)
-        if new.shape[1] != width:
-            raise ValueError(f"the clusters have {width} columns, but the new points have {new.shape[1]}")
-        unit = np.abs(self.centroids).max() or 1.0
-        nearest = KDTree(self.centroids / unit).query(new / unit)[1].astype(np.int64)
+            raise ValueError(f"these clusters, in the {self.metric} metric, have no centroids; {advice}")
+        if self.metric in (*ALONG_THE_DATA, *LEARNED, "scaled") or np.isnan(self.centroids).any():
+            raise ValueError(f"centroids say little in the {self.metric} metric; {advice}")
+        columns = Columns(self.centroids.shape[1], self.columns)
+        new = as_new_rows([points] if np.ndim(points) == 0 else points, columns, sparse=True)
+        metric = "haversine" if self.metric == "haversine" else "euclidean"
+        nearest = FittedMetric.of(CheckedData(self.centroids, columns, metric)).nearest(new)
+        single = np.ndim(points) == 0 or (np.ndim(points) == 1 and columns.width > 1)
         return int(nearest[0]) if single else nearest
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -186,6 +193,7 @@ class Result:
             f"in the {self.metric} metric",
             "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
+            "medoids": "" if self.medoids is None else f"rows {_listed(self.medoids)}",
             "outliers": f"{len(self.outliers)}, rows {_listed(self.outliers)}" if len(self.outliers) else "",
             "search": f"{self.algorithm}, {self.evaluations:,} evaluations, {self.seconds:.2f} s, "
             f"seed {self.seed}",

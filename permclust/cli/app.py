@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from permclust.cli.assign import assign
 from permclust.cli.cluster import cluster
 from permclust.cli.console import INTERRUPTED, explain, tell
 from permclust.cli.experiments import report, run
@@ -44,7 +45,7 @@ def _with_one_message(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for _command in (cluster, run, report):
+for _command in (cluster, assign, run, report):
     app.command()(_with_one_message(_command))
 
 

@@ -25,7 +25,7 @@ def assign(
     from permclust.cli import outputs, source, summary
     from permclust.cli.console import show, tell
     from permclust.model import load
-    from permclust.tables import ReadOptions, check_output, read_table, write_table
+    from permclust.tables import ReadOptions, check_output, write_table
 
     if output == "-" and as_json:
         raise ValueError("only one of --json and --output - can have standard output")
@@ -43,7 +43,7 @@ def assign(
         skip_footer=skip_footer,
         matrix=saved.data.metric == "precomputed",
     )
-    table = read_table(new, reading, like=saved.layout_of_files())
+    table = source.read(new, reading, like=saved.layout_of_files())
     found = summary.Assignments(table, source.labels_for(table, saved, new), saved)
     if output is not None:
         found.column = write_table(output, table, found.labels)

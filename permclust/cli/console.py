@@ -14,6 +14,9 @@ _OPTIONS = {
     "min_clusters": "--min-clusters",
     "max_clusters": "--max-clusters",
     "min_cluster_size": "--min-cluster-size",
+    "max_cluster_size": "--max-cluster-size",
+    "must_link": "--must-link",
+    "cannot_link": "--cannot-link",
     "memory_limit": "--memory-limit",
 }
 
@@ -47,6 +50,7 @@ def explain(error: BaseException) -> str:
 
 def in_options(message: str) -> str:
     """A message of the library, with each setting spelt as the command's option."""
+    message = re.sub(r'\bmetric="(\w+)"', r"--metric \1", message)
     return re.sub(rf"\b({'|'.join(_OPTIONS)})\b", lambda match: _OPTIONS[match[1]], message)
 
 

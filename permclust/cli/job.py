@@ -6,14 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import permclust as pc
-from permclust.automatic import Answer, Clustering, Request, find_clusters
-from permclust.classifier import Classifier
-from permclust.cli import outputs, plug_ins, scales, summary
+from permclust import model as models
+from permclust.automatic import Request
+from permclust.classifier import can_be_placed
+from permclust.cli import outputs, plug_ins, source, summary
 from permclust.cli.console import in_options, show, tell
-from permclust.tables import ReadOptions, Table, check_output, read_table, write_table
+from permclust.model import Model
+from permclust.objectives import as_objective
+from permclust.result import Result
+from permclust.tables import ReadOptions, Table, check_output, write_table
+
+#: Giving any of these drops the default safeguards, so that all which a result can break is the user's own.
+_RULES = ("min_cluster_size", "max_cluster_size", "must_link", "cannot_link")
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,10 @@ class Job:
     evaluations: int | None
     seconds: float | None
     seed: int
+    must_link: str | None
+    cannot_link: str | None
     output: str | None
+    save: str | None
     alternative: int | None
     plot: str | None
     as_json: bool
@@ -38,30 +47,32 @@ class Job:
     def run(self) -> None:
         """Everything that can be refused is refused before the search, and its result is never lost."""
         self._check()
-        table, new = self._read()
-        scale = scales.scaler(table.points, self.standardise, self.settings["metric"])
-        answer = self._search(scale(table.points))
-        picked = self._picked(answer)
-        problem, result = answer.problem, picked.result
-        interrupted = answer.best.result.stop_reason == "interrupted"
-        alternatives = [other.result for other in answer.alternatives]
-        found = summary.Findings(table, picked, self.standardise, alternatives, self.alternative)
+        table, metric = self._read()
+        new = self._read_new(table)
+        found = self._findings(table, self._search(table, metric))
+        model, result = found.model, found.result
         try:
             if self.output is not None:
                 found.wrote(self.output, write_table(self.output, table, result.labels))
+            if self.save is not None:
+                models.save(model, self.save)
+                found.wrote(self.save)
             if new is not None:
-                classifier = Classifier(problem.X, self.settings["metric"], result, picked.geometry)
-                labels = classifier.classify(scale(new.points))
-                found.classified = new, labels
+                labels = source.labels_for(new, model, str(self.classify))
+                found.classified = summary.Assignments(new, labels, model)
                 if self.classify_output is not None:
                     found.wrote(self.classify_output, write_table(self.classify_output, new, labels))
-            if self.plot is not None and not interrupted:
-                outputs.save_plot(self.plot, problem, picked, table.columns, self.standardise)
+            if self.plot is not None and not found.interrupted:
+                outputs.save_plot(self.plot, model, table)
                 found.wrote(self.plot)
         finally:
             self._print(found)
-        if interrupted:
+        if found.interrupted:
             raise KeyboardInterrupt("this is the best result so far" + ", without the plot" * bool(self.plot))
+        if broken := _broken_rules(result, model.settings):
+            raise ValueError(
+                in_options(f"no clustering was found that keeps {broken}. This is the best that was found")
+            )
 
     def _check(self) -> None:
         tables = [path for path in (self.output, self.classify_output) if path is not None]
@@ -73,42 +84,62 @@ class Job:
             raise ValueError(
                 "only one of --json, --output - and --classify-output - can have standard output"
             )
+        if "-" in (self.save, self.must_link, self.cannot_link):
+            raise ValueError("--save, --must-link and --cannot-link each need the name of a file, not -")
         if self.file == self.classify == "-":
             raise ValueError("only one of FILE and --classify can be standard input")
         for path in tables:
             check_output(path)
-        written = [path for path in (*tables, self.plot) if path not in (None, "-")]
-        outputs.check_paths(written, [self.file, self.classify])
+        written = [path for path in (*tables, self.plot, self.save) if path not in (None, "-")]
+        outputs.check_paths(written, [self.file, self.classify, self.must_link, self.cannot_link])
         if self.plot is not None:
             outputs.plot_format(self.plot)
 
-    def _read(self) -> tuple[Table, Table | None]:
-        table, new = read_table(self.file, self.reading), None
-        if self.classify is not None:
-            shared = replace(self.reading, columns=(), exclude=(), sheet=None, skip_rows=0, skip_footer=None)
-            new = read_table(self.classify, shared, like=table)
+    def _read(self) -> tuple[Table, str]:
+        """The table and its metric, which for latitudes and longitudes is by default the great circle."""
+        table, metric = source.read(self.file, self.reading), self.settings["metric"]
         if self.output is not None:
             table.rows()  # Now, so that little is left to do after Ctrl-C.
-        return table, new
+        places = source.as_places(table)
+        if places is not None and (metric == "haversine" or (metric == "auto" and self._takes_places())):
+            return places, "haversine"
+        return table, metric
 
-    def _search(self, points: NDArray[np.float64]) -> Answer:
+    def _takes_places(self) -> bool:
+        """Whether no option needs plain coordinates."""
+        objective = as_objective(self.settings["objective"])
+        algorithm = plug_ins.algorithm(self.algorithm, {})
+        needs_means = isinstance(algorithm, pc.KMeans) or algorithm == pc.Linkage("ward")
+        return objective.needs_matrix and not (objective.needs_coordinates or needs_means or self.standardise)
+
+    def _read_new(self, table: Table) -> Table | None:
+        if self.classify is None:
+            return None
+        shared = replace(self.reading, columns=(), exclude=(), sheet=None, skip_rows=0, skip_footer=None)
+        return source.read(self.classify, shared, like=table.layout)
+
+    def _search(self, table: Table, metric: str) -> list[Model]:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
+        paths = {"must_link": self.must_link, "cannot_link": self.cannot_link}
+        pairs = {name: source.read_pairs(path, table) for name, path in paths.items() if path is not None}
+        rows = np.arange(len(table.points))
+        if metric != "auto" and not pairs:
+            rows = rows[can_be_placed(table.points, metric)]
         try:
             algorithm = plug_ins.algorithm(self.algorithm, {})
-            request = Request(self.settings, algorithm, stop, self.seed, progress=sys.stderr.isatty())
-            return find_clusters(points, request)
+            request = Request(self.settings | pairs, algorithm, stop, self.seed, sys.stderr.isatty())
+            return models.fit(source.data_of(table, metric), request, self.standardise)
         except (ValueError, MemoryError) as error:
-            raise ValueError(in_options(str(error))) from None
+            raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None
 
-    def _picked(self, answer: Answer) -> Clustering:
-        if self.alternative is None:
-            return answer.best
-        if self.alternative > len(answer.alternatives):
-            raise ValueError(
-                f"there is no alternative {self.alternative}: this table has {len(answer.alternatives)}"
-            )
-        return answer.alternatives[self.alternative - 1]
+    def _findings(self, table: Table, fitted: list[Model]) -> summary.Findings:
+        best, *others = fitted
+        if self.alternative is not None and self.alternative > len(others):
+            raise ValueError(f"there is no alternative {self.alternative}: this table has {len(others)}")
+        model = replace(fitted[self.alternative or 0], layout=table.layout)
+        interrupted = best.result.stop_reason == "interrupted"
+        return summary.Findings(table, model, list(best.alternatives), self.alternative, interrupted)
 
     def _print(self, found: summary.Findings) -> None:
         if self.as_json:
@@ -117,3 +148,16 @@ class Job:
             print(json.dumps(found.as_dict(), allow_nan=False))
         else:
             show(found.as_rows(), stderr="-" in (self.output, self.classify_output))
+
+
+def _broken_rules(result: Result, settings: dict[str, Any]) -> str:
+    """The user's own rules, if ``result`` breaks any. The default safeguards never count."""
+    given = [name for name in _RULES if settings.get(name) is not None]
+    if given and not result.feasible:
+        return " and ".join(given)
+    k = result.n_clusters
+    if k != (settings["n_clusters"] or k):
+        return "n_clusters"
+    if k < (settings["min_clusters"] or k):
+        return "min_clusters"
+    return "max_clusters" if k > (settings["max_clusters"] or k) else ""

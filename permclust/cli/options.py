@@ -20,7 +20,10 @@ reading = _panel("Reading the file")
 Output = Annotated[
     str | None,
     writing(
-        "Write the rows with a cluster column: .csv, .tsv, .xlsx or .parquet.", "--output", "-o", metavar="OUT"
+        "Write the rows with a cluster column: .csv, .tsv, .xlsx or .parquet.",
+        "--output",
+        "-o",
+        metavar="OUT",
     ),
 ]
 Json = Annotated[bool, writing("Print one JSON object instead of the summary.", "--json")]

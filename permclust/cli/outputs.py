@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from permclust._support import atomic
 
 if TYPE_CHECKING:
-    from permclust import Problem
-    from permclust.automatic import Clustering
+    from permclust.model import Model
+    from permclust.tables import Table
 
+_PLANE = 2  # This many columns are drawn as they are, in the file's own units.
 _PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
 
 
@@ -55,21 +56,25 @@ def plot_format(path: str) -> str:
     return suffix
 
 
-def save_plot(
-    path: str, problem: "Problem", found: "Clustering", names: list[str], standardised: bool
-) -> None:
+def save_plot(path: str, model: "Model", table: "Table") -> None:
     """Draw the clusters, with no need of a display."""
     from matplotlib.figure import Figure
 
-    from permclust import Problem, plotting
+    from permclust._support.columns import Columns
+    from permclust.metrics import CheckedData
+    from permclust.plotting import scatter
 
-    if len(names) > 2 and found.geometry is not None and found.geometry.scaling is not None:
-        # A projection of the raw columns would show only the largest. This problem is never solved.
-        problem = Problem(found.geometry.scaling.transform(problem.X), min_cluster_size=1)
+    values, names, levels = table.points, table.columns, model.data.columns.levels
+    scaling = model.geometry.scaling if model.geometry else None
+    if len(names) > _PLANE and scaling is not None and not levels and len(scaling.columns) > 1:
+        # A projection of the raw columns would show only the largest.
+        names = [names[column] for column in scaling.columns]
+        is_projected = len(names) > _PLANE
+        values = scaling.transform(model.standardised(values)) if is_projected else values[:, scaling.columns]
+    elif len(names) > _PLANE:
+        values = model.standardised(values)
+    data = CheckedData(values, Columns(len(names), tuple(names), levels), model.data.metric)
     figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
-    ax = plotting.clusters(problem, found.result, ax=figure.subplots(), path=False)
-    if len(names) <= 2 and problem.metric_name != "precomputed":  # More columns are projected.
-        for axis, name in zip((ax.xaxis, ax.yaxis), names, strict=False):
-            axis.set_label_text(name + " (standardised)" * standardised, parse_math=False)
+    scatter.draw(data, model.result, figure.subplots())
     with atomic.replacing(path) as file:
         figure.savefig(file, format=plot_format(path))

@@ -1,32 +1,23 @@
-"""The columns' scales: evens them out on request, and otherwise says when one rules the distance."""
-
-from collections.abc import Callable
-from typing import Any, TypeAlias
+"""Says when the scale of one column rules the distance."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Points: TypeAlias = NDArray[np.float64]
+from permclust._support.arrays import Floats
 
-_SCALE_FREE = ("precomputed", "seuclidean", "mahalanobis", "canberra", "hamming", "jaccard")
+_SCALE_FREE = (
+    "precomputed",
+    "seuclidean",
+    "mahalanobis",
+    "canberra",
+    "hamming",
+    "jaccard",
+    "gower",
+    "haversine",
+)
 _DOMINANT = 0.9
 
 
-def scaler(points: Points, standardise: bool, metric: Any) -> Callable[[Points], Points]:
-    """The function that gives each column of ``points`` mean 0 and variance 1, if that is wanted."""
-    if not standardise:
-        return lambda rows: rows
-    if metric == "precomputed":
-        raise ValueError("a precomputed matrix cannot be standardised")
-    origin, unit = points[0], np.ptp(points, axis=0)  # So that no square overflows, and a constant is 0.
-    unit[unit == 0] = 1
-    reduced = (points - origin) / unit
-    mean, deviation = reduced.mean(axis=0), reduced.std(axis=0)
-    deviation[deviation == 0] = 1
-    return lambda rows: ((rows - origin) / unit - mean) / deviation
-
-
-def dominance_notes(points: Points, names: list[str], metric: str) -> list[str]:
+def dominance_notes(points: Floats, names: list[str], metric: str) -> list[str]:
     """A note if one column holds nearly all of the variance."""
     spread = np.ptp(points, axis=0)
     if metric in _SCALE_FREE or np.count_nonzero(spread) < 2:

@@ -1,18 +1,29 @@
 """From a table that was read to the data, metric and pairs of a problem, and back to its lines."""
 
+import functools
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+from permclust._support.arrays import Ints
 from permclust._support.columns import Columns
+from permclust.classifier import can_be_placed
 from permclust.metrics import CheckedData, Gower, MetricSetting, checked, haversine
-from permclust.tables import ReadOptions, Table, read_table
+from permclust.model import Model
+from permclust.tables import Layout, ReadOptions, Table, read_table
 from permclust.tables.columns import listed
 
 _LATITUDE = re.compile(r"lat(itude)?", re.IGNORECASE)
 _LONGITUDE = re.compile(r"lon(g|gitude)?|lng", re.IGNORECASE)
 _ROWS_IN_MESSAGE = re.compile(r"\brow(s?) (\d+\b(?:(?:, | and )\d+\b(?! more))*)")
+
+
+def read(path: str | Path, options: ReadOptions, like: Layout | None = None) -> Table:
+    """`read_table`, whose rows are split into cells only once."""
+    table = read_table(path, options, like=like)
+    return replace(table, rows=functools.cache(table.rows))
 
 
 def as_places(table: Table) -> Table | None:
@@ -31,20 +42,18 @@ def as_places(table: Table) -> Table | None:
     return None
 
 
-def data_of(table: Table, metric: MetricSetting, standardise: bool) -> CheckedData:
+def data_of(table: Table, metric: MetricSetting) -> CheckedData:
     """The table's points, with the names and levels of their columns, for ``metric``."""
     names = table.columns
     levels = {names.index(name): tuple(levels) for name, levels in table.categories.items()}
     columns = Columns(len(names), tuple(names) if table.header is not None else None, levels)
-    if standardise and metric in ("precomputed", "haversine"):
-        held = "a precomputed matrix" if metric == "precomputed" else "latitudes and longitudes"
-        raise ValueError(f"{held} cannot be standardised")
     if metric == "gower":
         metric = Gower(tuple(levels))
     elif levels and metric != "auto" and not isinstance(metric, Gower):
         raise ValueError(
             f"only the metrics auto and gower take categories, such as {listed(list(table.categories))}"
         )
+    check_gaps(table, metric)
     if metric == "precomputed":
         return CheckedData(checked(table.points, metric).values, columns, metric)
     return CheckedData(table.points, columns, metric)
@@ -63,6 +72,22 @@ def check_gaps(table: Table, metric: MetricSetting) -> None:
             f"line {table.rows()[row].line} has no value for {table.columns[column]!r}, and this metric "
             "needs every cell. The metrics auto and gower use the cells that are present"
         )
+
+
+def labels_for(table: Table, model: Model, path: str) -> Ints:
+    """The cluster of each row of a table that was read from ``path`` in the model's layout."""
+    metric = model.data.metric
+    rows = np.flatnonzero(can_be_placed(table.points, metric))
+    labels = np.full(len(table.points), -1)
+    try:
+        check_gaps(table, metric)
+        if len(rows):
+            # Categories are codes already, which `read` would take for new levels.
+            new = table.points[rows] if table.categories else model.read(table.points[rows])
+            labels[rows] = model.predict(new)
+    except ValueError as error:
+        raise ValueError(f"{path}: {in_lines(str(error), table, rows)}") from None
+    return labels
 
 
 def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
@@ -84,11 +109,11 @@ def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
     return [(row_at[first], row_at[second]) for first, second in pairs.points.tolist()]
 
 
-def in_lines(message: str, table: Table) -> str:
-    """A message of the library, with each row that it names given as a line of the file."""
+def in_lines(message: str, table: Table, rows: Ints) -> str:
+    """A message of the library about some ``rows`` of the table, with each that it names as a line."""
 
     def line(number: re.Match[str]) -> str:
-        return str(table.rows()[int(number[0])].line)
+        return str(table.rows()[rows[int(number[0])]].line)
 
     def lines(match: re.Match[str]) -> str:
         return f"line{match[1]} " + re.sub(r"\d+", line, match[2])

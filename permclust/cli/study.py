@@ -9,11 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from permclust import Problem, Stop, datasets
-from permclust.cli import plug_ins, scales
+from permclust.cli import plug_ins, source
 from permclust.cli.console import tell
 from permclust.experiment import Experiment, grid
-from permclust.tables import ReadOptions, read_table
+from permclust.model import Standardisation
+from permclust.tables import ReadOptions, Table, read_table
 from permclust.tables.columns import find
 from permclust.tables.grid import written
 
@@ -29,6 +32,8 @@ def load_study(path: Path) -> Experiment:
     with _within(str(path)):
         study = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         _check_keys(study, ["version", "repeats", "seed", "stop", "problems", "methods"])
+        if isinstance(study.get("version"), str):
+            raise ValueError(f"version must be a number: drop the quotes, as in version = {VERSION}")
         if study.get("version", VERSION) != VERSION:
             raise ValueError(f"this is version {study['version']!r}, and permclust reads version {VERSION}")
         sys.path.insert(0, str(path.resolve().parent))
@@ -88,10 +93,21 @@ def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
     if ("file" in entry) == ("dataset" in entry):
         raise ValueError("give either file or dataset")
     settings = {key: _setting(key, entry[key]) for key in _PROBLEM if key in entry}
-    read = _from_file if "file" in entry else _from_dataset
-    points, reference = read(entry, folder)
-    scale = scales.scaler(points, entry.get("standardise", False), settings.get("metric"))
-    return Problem(scale(points), **settings), reference
+    metric, standardise = settings.get("metric", "euclidean"), entry.get("standardise", False)
+    categories: Collection[int] = ()
+    if "file" in entry:
+        table, reference = _from_file(entry, folder)
+        if metric == "haversine":
+            table = source.as_places(table) or table
+        data = source.data_of(table, metric)
+        points, categories = data.values, data.columns.levels
+        if "metric" in settings:
+            settings["metric"] = data.metric
+    else:
+        points, reference = _from_dataset(entry, folder)
+    if standardise:
+        points = Standardisation.of(points, metric, categories).transform(points)
+    return Problem(points, **settings), reference
 
 
 def _setting(key: str, value: Any) -> Any:
@@ -107,13 +123,18 @@ def _from_dataset(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] |
     name = entry["dataset"]
     if name in _GENERATORS:
         data = getattr(datasets, name)(**entry.get("generate", {}))
+    elif "/" not in str(name):
+        raise ValueError(
+            f"there is no dataset {name!r}: use {', '.join(_GENERATORS)}, "
+            'or a set of the suite, such as "sipu/flame"'
+        )
     else:
         suite = folder / entry["folder"] if "folder" in entry else None
         data = datasets.load(name, suite, sha256=entry.get("sha256"))
     return data.X, list(data.labelings)
 
 
-def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | None]:
+def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Table, list[Any] | None]:
     reading = {key: entry[key] for key in _READING if key in entry}
     options = ReadOptions(**reading, matrix=entry.get("metric") == "precomputed")
     reference = [entry["reference"]] if "reference" in entry else []
@@ -122,12 +143,14 @@ def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] | No
     )
     for note in (*table.notes, *(f"Left out {name!r} ({why})." for name, why in table.left_out.items())):
         tell(f"{entry['file']}: {note}")
+    if missing := np.isnan(table.points).sum():
+        tell(f"{entry['file']}: Missing cells: {missing:,}.")
     if not reference:
-        return table.points, None
+        return table, None
     column = find(reference, table.names)[0]
     numbers = {"-1": -1, "": -1}  # These mean noise. Every other text gets a number when it first appears.
     cells = [written(row.cell(column)) for row in table.rows()]
-    return table.points, [numbers.setdefault(cell, len(numbers)) for cell in cells]
+    return table, [numbers.setdefault(cell, len(numbers)) for cell in cells]
 
 
 def _entries(study: dict[str, Any], section: str) -> list[tuple[str, dict[str, Any]]]:

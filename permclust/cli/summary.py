@@ -1,46 +1,107 @@
 """What ``permclust cluster`` found, for people and as JSON."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from permclust.automatic import Clustering
+from permclust._support.arrays import Ints
+from permclust.cli import descriptions
 from permclust.cli.console import in_options
 from permclust.cli.scales import dominance_notes
+from permclust.model import Model
 from permclust.result import EVIDENCE, LEARNED, Result
 from permclust.tables import Table
 from permclust.tables.columns import listed
 
 #: Raised when a key of the JSON is removed or changes its meaning.
 JSON_VERSION = 1
+_DISTANCES = {
+    "haversine": "along the Earth's surface, in kilometres",
+    "gower": "Gower's: the mean difference over the cells that both rows have",
+}
+_MOST_NAMED = 10  # More new points than this are counted, and not listed.
+
+
+@dataclass
+class Assignments:
+    """New rows and the clusters that a model gives them. ``column`` is the one written, if any."""
+
+    table: Table
+    labels: Ints
+    model: Model
+    column: str | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know about the reading, and about levels that the model has not seen."""
+        notes = list(self.table.notes)
+        fitted = self.model.data.columns.levels
+        for position, name in enumerate(self.table.columns):
+            if position in fitted and (unseen := self.table.categories[name][len(fitted[position]) :]):
+                notes.append(f"Column {name!r} has levels that were not clustered: {listed(unseen)}.")
+        return notes
+
+    def __str__(self) -> str:
+        if len(self.labels) <= _MOST_NAMED:
+            pairs = zip(self.table.rows(), self.labels, strict=True)
+            return listed([f"line {row.line} in cluster {label}" for row, label in pairs])
+        labels, counts = np.unique(self.labels, return_counts=True)
+        return listed([f"{count:,} in cluster {label}" for label, count in zip(labels, counts, strict=True)])
+
+    def as_rows(self, output: str | None) -> list[tuple[str, str]]:
+        """The summary of ``permclust assign``, as labels and their text."""
+        rows = [
+            ("assigned", f"{_count(len(self.labels), 'point')}: {self}"),
+            ("missing", _missing(self.table)),
+            ("wrote", "" if output in (None, "-") else f"{output}, with the column {self.column!r}"),
+            *(("note", note) for note in self.notes),
+        ]
+        return [(label, text) for label, text in rows if text]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The JSON of ``permclust assign``."""
+        k = self.model.result.n_clusters
+        return {
+            "version": JSON_VERSION,
+            "labels": self.labels.tolist(),
+            "n_clusters": k,
+            "sizes": np.bincount(self.labels[self.labels >= 0], minlength=k).tolist(),
+            "missing_cells": int(np.isnan(self.table.points).sum()),
+            "notes": self.notes,
+        }
 
 
 @dataclass
 class Findings:
     """A result beside the table that it is about, and what was done with it.
 
-    ``picked`` is the number of the alternative that ``clustering`` is, if the user asked for one.
+    ``picked`` is the number of the alternative that ``model`` is, if the user asked for one.
     """
 
     table: Table
-    clustering: Clustering
-    standardised: bool
+    model: Model
     alternatives: list[Result]
     picked: int | None
-    classified: tuple[Table, NDArray[np.int64]] | None = None
+    interrupted: bool
+    classified: Assignments | None = None
     written: list[str] = field(default_factory=list)
 
     @property
     def result(self) -> Result:
         """The result that is shown and written."""
-        return self.clustering.result
+        return self.model.result
+
+    @property
+    def standardised(self) -> bool:
+        """Whether the user had the columns standardised."""
+        return self.model.standardisation is not None
 
     @property
     def left_out(self) -> dict[str, str]:
         """The reason for each column that was not used."""
-        geometry = self.clustering.geometry
+        geometry = self.model.geometry
         unrelated: list[int] = geometry.scaling.unrelated.tolist() if geometry and geometry.scaling else []
         reason = "a few whole values, unrelated to the other columns"
         return self.table.left_out | {self.table.columns[column]: reason for column in unrelated}
@@ -60,11 +121,11 @@ class Findings:
     def notes(self) -> list[str]:
         """All that a user should know about the reading and the answer."""
         notes = [*self.table.notes, *map(in_options, self.result.notes)]
-        if not self.standardised and self.clustering.geometry is None:
+        if not self.standardised and self.model.geometry is None:
             clustered = self.table.points[self.result.labels >= 0]
             notes += dominance_notes(clustered, self.table.columns, self.result.metric)
         if self.classified:
-            notes += [f"New points: {note}" for note in self.classified[0].notes]
+            notes += [f"New points: {note}" for note in self.classified.notes]
         return notes
 
     def as_rows(self) -> list[tuple[str, str]]:
@@ -74,42 +135,63 @@ class Findings:
         rows = [
             ("clusters", f"{result.n_clusters}, among {len(table.points):,} points{picked}"),
             ("evidence", f"{result.evidence}: {EVIDENCE[str(result.evidence)]}"),
-            ("distance", result.geometry or ""),
+            ("distance", result.geometry or _DISTANCES.get(result.metric, "")),
             ("value" if result.minimised else "score", _value(result)),
-            ("feasible", "" if result.feasible else "no: these clusters break a limit that was set"),
+            ("feasible", "" if result.feasible else "no: these clusters break a rule; see the note"),
             ("sizes", listed([str(size) for size in result.sizes])),
             ("outliers", self._outliers()),
+            ("medoids", "" if result.medoids is None else self._lines(result.medoids)),
+            ("missing", _missing(table)),
             ("columns", listed(self.columns) + " (standardised)" * self.standardised),
             ("left out", listed([f"{name} ({why})" for name, why in self.left_out.items()], 200) or "none"),
             ("search", f"{result.algorithm}, {result.evaluations:,} evaluations, seed {result.seed}"),
         ]
         rows = [(label, text) for label, text in rows if text]
+        rows += descriptions.as_rows(self.model.profiles(), table)
         for number, other in enumerate(self.alternatives, start=1):
             if number != self.picked:
                 rows.append(("or", f"--alternative {number}: {_outline(other)}"))
         if self.classified:
-            rows.append(("new", _assignments(*self.classified)))
+            rows.append(("new", str(self.classified)))
         return rows + [("wrote", text) for text in self.written] + [("note", note) for note in self.notes]
 
     def _outliers(self) -> str:
         outliers = self.result.outliers
         if not len(outliers):
             return "none"
-        rows = self.table.rows()
-        lines = listed([str(rows[row].line) for row in outliers])
-        return f"{len(outliers)}, labelled -1: line{'s' * (len(outliers) > 1)} {lines}"
+        return f"{len(outliers)}, labelled -1: {self._lines(outliers)}"
+
+    def _lines(self, rows: Ints) -> str:
+        written = self.table.rows()
+        return f"line{'s' * (len(rows) > 1)} {listed([str(written[row].line) for row in rows])}"
+
+    def _centroids(self) -> list[list[float | str | None]] | None:
+        """In the file's own units and the columns used. None stands for no value."""
+        centroids = self.model.centroids
+        if centroids is None:
+            return None
+        cells: list[list[float | str | None]] = [[] for _ in centroids]
+        left_out = self.left_out
+        for name, means in zip(self.table.columns, centroids.T.tolist(), strict=True):
+            if name not in left_out:
+                levels = self.table.categories.get(name)
+                for row, mean in zip(cells, means, strict=True):
+                    row.append(None if math.isnan(mean) else levels[round(mean)] if levels else mean)
+        return cells
 
     def as_dict(self) -> dict[str, Any]:
         """The summary with every label, as plain values. Centroids are in the file's own units."""
         table, result = self.table, self.result
-        used = table.points[:, np.isin(table.columns, self.columns)]
-        centroids = [(used[rows] / len(rows)).sum(axis=0).tolist() for rows in result.members]
         return {
             "version": JSON_VERSION,
             **_partition(result),
             "objective": result.objective,
+            "minimised": result.minimised,
             "outliers": result.outliers.tolist(),
-            "centroids": None if result.centroids is None else centroids,
+            "centroids": self._centroids(),
+            "medoids": None if result.medoids is None else result.medoids.tolist(),
+            "profiles": descriptions.as_dicts(self.model.profiles(), table),
+            "missing_cells": int(np.isnan(table.points).sum()),
             "columns": self.columns,
             "left_out": self.left_out,
             "standardised": self.standardised,
@@ -120,7 +202,7 @@ class Findings:
             "notes": self.notes,
             "alternative": self.picked,
             "alternatives": [_partition(other) for other in self.alternatives],
-            "new_labels": self.classified[1].tolist() if self.classified else None,
+            "new_labels": self.classified.labels.tolist() if self.classified else None,
         }
 
 
@@ -144,7 +226,9 @@ def _value(result: Result) -> str:
     number = f"{result.value:,.4f}" + (f" ({result.band})" if result.band else "")
     name = "the mean silhouette" if result.objective == "silhouette" else result.objective
     caution = ", which is fitted to score high" if result.metric in LEARNED else ""
-    return f"{number}, {name} in the {result.metric} metric{caution}"
+    direction = "lower" if result.minimised else "higher"
+    better = "" if result.objective == "silhouette" else f"; {direction} is better"
+    return f"{number}, {name} in the {result.metric} metric{caution}{better}"
 
 
 def _outline(result: Result) -> str:
@@ -152,8 +236,10 @@ def _outline(result: Result) -> str:
     return f"{result.n_clusters} clusters ({sizes}) in the {result.metric} metric"
 
 
-def _assignments(new: Table, labels: NDArray[np.int64]) -> str:
-    if len(labels) <= 10:
-        return listed([f"line {row.line} in cluster {k}" for row, k in zip(new.rows(), labels, strict=True)])
-    counts = [f"{n} in cluster {k}" for k, n in zip(*np.unique(labels, return_counts=True), strict=True)]
-    return f"{listed(counts)}. --classify-output or --json gives each label"
+def _missing(table: Table) -> str:
+    gaps = np.isnan(table.points)
+    return f"{_count(gaps.sum(), 'cell')}, in {_count(gaps.any(axis=1).sum(), 'row')}" if gaps.any() else ""
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from permclust._support.arrays import Ints
-from permclust._support.columns import Columns
+import numpy as np
+
+from permclust._support.arrays import Floats, Ints
 from permclust._support.points import as_new_rows
 from permclust._support.sparse import as_sparse, is_sparse
-from permclust.automatic import Geometry, Request, find_clusters, profiles
-from permclust.classifier import Classifier
+from permclust.automatic import Clustering, Geometry, Request, find_clusters, profiles
+from permclust.classifier import Classifier, can_be_placed
 from permclust.metrics import CheckedData
 from permclust.metrics.data import checked_new_rows
 from permclust.model.standardisation import Standardisation
@@ -70,6 +71,14 @@ class Model:
         """``rows`` as the metric sees them."""
         return rows if self.standardisation is None else self.standardisation.transform(rows)
 
+    @property
+    def centroids(self) -> Floats | None:
+        """The result's centroids in the data's own units."""
+        centroids = self.result.centroids
+        if centroids is None or self.standardisation is None:
+            return centroids
+        return self.standardisation.restore(centroids)
+
     def profiles(self) -> list[profiles.Profile]:
         """What each cluster is."""
         return profiles.describe(self.data, self.result, self.central_rows)
@@ -95,11 +104,11 @@ def fit(data: CheckedData, request: Request, standardise: bool = False) -> list[
     values, columns = data.values, data.columns
     standardisation = None
     if standardise:
-        standardisation = Standardisation.of(values, columns.levels)
+        standardisation = Standardisation.of(values, data.metric, columns.levels)
         values = standardisation.transform(values)
-    answer = find_clusters(values, request.but(metric=data.metric))
-    clusterings = [answer.best, *answer.alternatives]
-    results = [_named(clustering.result, columns) for clustering in clusterings]
+    request = replace(request.but(metric=data.metric), categories=tuple(columns.levels))
+    clusterings = _clusterings(values, request)
+    results = [replace(clustering.result, columns=columns.names) for clustering in clusterings]
     central_rows = None
     if data.metric == "precomputed":
         central_rows = profiles.central_rows(values, results[0])
@@ -118,5 +127,18 @@ def fit(data: CheckedData, request: Request, standardise: bool = False) -> list[
     ]
 
 
-def _named(result: Result, columns: Columns) -> Result:
-    return replace(result, columns=columns.names)
+def _clusterings(values: Any, request: Request) -> list[Clustering]:
+    """The best clustering and its alternatives. Rows that a named metric cannot place get the label -1."""
+    settings = request.settings
+    placed = can_be_placed(values, settings["metric"])
+    rules_name_rows = any(settings.get(name) is not None for name in ("must_link", "cannot_link"))
+    if placed.all() or settings["metric"] == "auto" or rules_name_rows or settings.get("constraints"):
+        answer = find_clusters(values, request)
+        return [answer.best, *answer.alternatives]
+    rows = np.flatnonzero(placed)
+    result = find_clusters(values[rows], request).best.result
+    labels = np.full(len(values), -1)
+    labels[rows] = result.labels
+    details = result.details if result.medoids is None else result.details | {"medoids": rows[result.medoids]}
+    note = f"Rows that lack the cells to place them have the label -1: {len(values) - len(rows):,} of them."
+    return [Clustering(replace(result, labels=labels, details=details, notes=(*result.notes, note)))]

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from permclust._support.arrays import Floats
+from permclust.metrics import MetricSetting
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,11 @@ class Standardisation:
     deviations: Floats
 
     @classmethod
-    def of(cls, rows: Floats, categories: Iterable[int] = ()) -> Self:
+    def of(cls, rows: Floats, metric: MetricSetting, categories: Iterable[int]) -> Self:
         """Fit to the cells of ``rows`` that are present. The columns ``categories`` stay as they are."""
+        if metric in ("precomputed", "haversine"):
+            held = "a precomputed matrix" if metric == "precomputed" else "latitudes and longitudes"
+            raise ValueError(f"{held} cannot be standardised")
         measured = rows.copy()
         measured[:, list(categories)] = 0.0
         measured[:, np.isnan(measured).all(axis=0)] = 0.0
@@ -38,3 +42,7 @@ class Standardisation:
     def transform(self, rows: Floats) -> Floats:
         """The standardised ``rows``, fitted or new. A gap stays a gap."""
         return ((rows - self.lows) / self.ranges - self.means) / self.deviations
+
+    def restore(self, rows: Floats) -> Floats:
+        """The inverse of `transform`."""
+        return (rows * self.deviations + self.means) * self.ranges + self.lows

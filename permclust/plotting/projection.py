@@ -1,38 +1,111 @@
 """Places any problem's rows in the plane."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.problem import Problem
+from permclust._support.arrays import Floats
+from permclust._support.sparse import is_sparse
+from permclust.metrics import CheckedData, Gower, haversine
 
 LANDMARKS = 400
+_MOST_NAMED = 3
+_LONGEST_NAME = 22
+_MINOR = 0.4  # A column with less than this share of the greatest weight on an axis is not named.
+_MOST_LEVELS = 20  # The commonest levels of a category are drawn.
+
+#: Two coordinates for each row, and their names.
+Plane = tuple[Floats, str, str]
 
 
-def plane(problem: Problem, kept: NDArray[np.bool_]) -> tuple[NDArray[np.float64], str, str]:
-    """Two coordinates for each row, and their names. Only ``kept`` rows choose a projection."""
-    X = problem.X
-    if problem.metric_name == "precomputed":
+def plane(data: CheckedData, kept: NDArray[np.bool_]) -> Plane:
+    """Only ``kept`` rows choose a projection. A row that has no place is at NaN."""
+    X, columns = data.values, data.columns
+    names = list(columns.names or (f"column {position}" for position in range(columns.width)))
+    if data.metric == "precomputed":
         return _scaling(X, np.flatnonzero(kept)), "classical scaling 1", "classical scaling 2"
+    if data.metric == "haversine":
+        return _map(X, kept, columns.names or ("latitude", "longitude"))
+    if is_sparse(X) and columns.width > 2:
+        return _sparse_components(X, kept, names, by_direction=data.metric == "cosine")
+    X = X.toarray() if is_sparse(X) else X
+    if columns.levels or (isinstance(data.metric, Gower) and columns.width > 2):
+        X, names = _on_one_scale(X, kept, names, columns.levels)
     if X.shape[1] == 1:
-        return np.column_stack([X, np.arange(len(X))]), "column 0", "row"
-    if X.shape[1] == 2:
-        return X, "column 0", "column 1"
-    if (X[kept] == X[kept][0]).all():
-        return X[:, :2], "column 0", "column 1"
-    return _components(X, kept)
+        return np.column_stack([X, np.arange(len(X))]), names[0], "row"
+    if X.shape[1] == 2 or not (np.fmax.reduce(X[kept]) > np.fmin.reduce(X[kept])).any():
+        return X[:, :2], names[0], names[1]
+    return _components(X, kept, names)
 
 
-def _components(X: NDArray[np.float64], kept: NDArray[np.bool_]) -> tuple[NDArray[np.float64], str, str]:
+def _map(places: Floats, kept: NDArray[np.bool_], names: tuple[str, ...]) -> Plane:
+    """Longitudes run on past the date line where that keeps the places together."""
+    total = haversine.unit_vectors(places[kept]).sum(axis=0, keepdims=True)
+    centre = haversine.places(total)[0, 1]
+    longitudes = centre + (places[:, 1] - centre + 180) % 360 - 180
+    return np.column_stack([longitudes, places[:, 0]]), names[1], names[0]
+
+
+def _on_one_scale(
+    X: Floats, kept: NDArray[np.bool_], names: list[str], levels: dict[int, tuple[str, ...]]
+) -> tuple[Floats, list[str]]:
+    """Each measurement as a share of its range, and a column for each level of a category."""
+    lows = np.fmin.reduce(X[kept])
+    ranges = np.fmax.reduce(X[kept]) - lows
+    parts, labels = [], []
+    for position, (name, cells) in enumerate(zip(names, X.T, strict=True)):
+        if position not in levels:
+            parts.append((cells - lows[position]) / (ranges[position] or 1.0))
+            labels.append(name)
+            continue
+        gaps = np.isnan(cells)
+        counts = np.bincount(cells[~gaps].astype(np.int64), minlength=len(levels[position]))
+        for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:
+            parts.append(np.where(gaps, np.nan, (cells == code) / np.sqrt(2)))  # Two levels are 1 apart.
+            labels.append(f"{name}={levels[position][code]}")
+    return np.column_stack(parts), labels
+
+
+def _components(X: Floats, kept: NDArray[np.bool_], names: list[str]) -> Plane:
+    """Principal components. A gap is drawn at its column's mean."""
     from sklearn.decomposition import PCA
 
-    centred = X - X[kept][0]  # PCA may square the data first, which loses it if it is far from 0.
-    unit = np.abs(centred[kept]).max()
+    centred = X - np.fmin.reduce(
+        X[kept]
+    )  # PCA may square the data first, which loses it if it is far from 0.
+    unit = np.nanmax(centred[kept])
     centred /= unit
+    gaps = np.isnan(centred)
+    means = np.nansum(centred[kept], axis=0) / (~gaps[kept]).sum(axis=0).clip(1)
+    centred = np.where(gaps, means, centred)
     pca = PCA(2, random_state=0).fit(centred[kept])
-    shares = pca.explained_variance_ratio_
-    first = f"principal component 1 ({shares[0]:.0%} of variance)"
-    second = f"principal component 2 ({shares[1]:.0%} of variance)"
-    return unit * pca.transform(centred), first, second
+    xy = unit * pca.transform(centred)
+    xy[gaps.all(axis=1)] = np.nan
+    return xy, _label(pca, 0, names), _label(pca, 1, names)
+
+
+def _sparse_components(X: Any, kept: NDArray[np.bool_], names: list[str], by_direction: bool) -> Plane:
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import normalize
+
+    X = normalize(X) if by_direction else X
+    pca = PCA(2, svd_solver="arpack", random_state=0).fit(X[kept])
+    return pca.transform(X), _label(pca, 0, names), _label(pca, 1, names)
+
+
+def _label(pca: Any, axis: int, names: list[str]) -> str:
+    """A component's share of the variance, and the columns that rise (+) or fall (−) most along it."""
+    weights = pca.components_[axis]
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[:_MOST_NAMED]
+    named = heaviest[np.abs(weights[heaviest]) >= _MINOR * np.abs(weights).max()]
+    terms = [f"{'+' if weights[column] > 0 else '−'} {_shortened(names[column])}" for column in named]
+    share = pca.explained_variance_ratio_[axis]
+    return f"principal component {axis + 1} ({share:.0%} of variance)\n{'   '.join(terms)}"
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _scaling(distances: NDArray[np.float64], rows: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -7,6 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
+from permclust.metrics import CheckedData
 from permclust.plotting import style
 from permclust.plotting.path import labels_of, path_of
 from permclust.plotting.projection import plane
@@ -24,9 +25,10 @@ _OUTLIER_MARGIN = 0.3  # How far beyond the clusters, relative to their span, th
 def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: bool = True) -> Axes:
     """Draw the points in their clusters' colours, with the permutation's path and its cut edges.
 
-    More than two columns are projected on their first principal components, and a precomputed matrix by
-    classical scaling. One column is drawn against the row number. Outliers are crosses, and one so far away
-    that it would shrink the clusters to a dot is drawn as a triangle on the edge of the plot.
+    More than two columns are projected on their first principal components, whose labels name the columns
+    that weigh most, and a precomputed matrix by classical scaling. Places on the Earth are drawn as on a map.
+    One column is drawn against the row number. Outliers are crosses, and one so far away that it would
+    shrink the clusters to a dot is drawn as a triangle on the edge of the plot.
 
     Parameters
     ----------
@@ -37,9 +39,20 @@ def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: boo
     path
         Whether to draw the path, if the result has a permutation.
     """
-    labels = labels_of(problem, result)
-    kept = labels >= 0
-    xy, xlabel, ylabel = plane(problem, kept)
+    labels_of(problem, result)
+    route = None
+    if path and result.permutation is not None:
+        points, _ = path_of(problem, result)
+        route = problem.rows[points]
+    return draw(problem.data, result, ax, route)
+
+
+def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.int64] | None = None) -> Axes:
+    """`clusters`, for the data alone. ``route`` holds the rows along the path, if one is to be drawn."""
+    labels = result.labels
+    xy, xlabel, ylabel = plane(data, labels >= 0)
+    has_place = np.isfinite(xy).all(axis=1)
+    kept = (labels >= 0) & has_place
     ax = style.axes(ax, (6.4, 4.8))
     colours = style.colours(result.n_clusters)
     area = np.clip(350 / np.sqrt(len(xy)), 1, 40)
@@ -52,15 +65,18 @@ def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: boo
         for cluster, size in enumerate(result.sizes):
             dot = Line2D([], [], marker="o", linestyle="", color=colours[cluster])
             entries.append((dot, f"{cluster} ({size:,})"))
-    if path and result.permutation is not None:
-        points, along = path_of(problem, result)
-        entries += _draw_path(ax, xy[problem.rows[points]], along, colours)
-    entries += _draw_outliers(ax, xy[~kept], xy[kept])
+    if route is not None:
+        entries += _draw_path(ax, xy[route], labels[route], colours)
+    if result.medoids is not None:
+        rings = ax.scatter(*xy[result.medoids].T, 70, facecolors="none", edgecolors=style.INK, zorder=3)
+        entries.append((rings, "medoid"))
+    entries += _draw_outliers(ax, xy[(labels < 0) & has_place], xy[kept])
 
     span = np.ptp(xy[kept], axis=0)
     if ylabel != "row" and span.max() < _MOST_ELONGATED * span.min():
         ax.set_aspect("equal", adjustable="datalim")
-    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.set_xlabel(xlabel, parse_math=False)
+    ax.set_ylabel(ylabel, parse_math=False)
     style.title(ax, _title(result))
     style.legend(ax, entries, beside=True)
     return ax
