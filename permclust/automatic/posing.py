@@ -20,13 +20,17 @@ from permclust_operators.protocols import Labels
 
 @dataclass(frozen=True)
 class Request:
-    """What the user asked for: the ``settings`` of `Problem`, and the other arguments of `solve`."""
+    """What the user asked for: the ``settings`` of `Problem`, and the other arguments of `solve`.
+
+    ``categories`` are the positions of the columns that hold unordered codes from 0, or NaN.
+    """
 
     settings: dict[str, Any]
     algorithm: Algorithm | None = None
     stop: Stop | None = None
     seed: int | None = None
     progress: bool = False
+    categories: tuple[int, ...] = ()
 
     def but(self, **settings: Any) -> "Request":
         """The same request, with some ``settings`` changed."""
