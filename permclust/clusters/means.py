@@ -17,7 +17,7 @@ class ClusterMeans:
 
     def assignment_costs(self, labels: Labels) -> Floats:
         """Each point's squared distance to each cluster's mean."""
-        centres, _, _ = moments(self._geometry.points, labels)
+        centres, _ = _centres(self._geometry.points, labels)
         return _all_squares(centres, self._geometry.columns)
 
     def between(self, labels: Labels) -> Floats:
@@ -30,13 +30,18 @@ class ClusterMeans:
 
 def moments(points: Floats, labels: Labels) -> tuple[Floats, Ints, Floats]:
     """Each cluster's mean, its size, and its scatter: the summed squared distance to that mean."""
+    centres, sizes = _centres(points, labels)
+    scatters = np.zeros(len(sizes))
+    _add_scatters(points, labels, centres, scatters)
+    return centres, sizes, scatters
+
+
+def _centres(points: Floats, labels: Labels) -> tuple[Floats, Ints]:
     k = int(labels.max()) + 1
     centres = np.empty((k, points.shape[1]))
     sizes = np.empty(k, dtype=np.int64)
-    scatters = np.zeros(k)
     fill_centres(points, labels, centres, sizes)
-    _add_scatters(points, labels, centres, scatters)
-    return centres, sizes, scatters
+    return centres, sizes
 
 
 def _all_squares(centres: Floats, columns: Floats) -> Floats:

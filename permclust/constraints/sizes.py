@@ -1,4 +1,4 @@
-"""How many clusters there may be, and how small."""
+"""How many clusters there may be, and how small or large."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -55,6 +55,20 @@ class Limits(Constraint):
             else:
                 labels = _fill_smallest(labels, sizes, self.floor, distance_to)
         return labels
+
+
+@dataclass(frozen=True)
+class Ceiling(Constraint):
+    """No cluster has more than ``size`` points."""
+
+    size: int
+
+    @property
+    def name(self) -> str:
+        return "max_cluster_size"
+
+    def violation(self, partition: Partition) -> float:
+        return int(np.maximum(partition.sizes - self.size, 0).sum())
 
 
 @kernel

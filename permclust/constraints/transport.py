@@ -9,6 +9,7 @@ Each cluster has a quota between its bounds. Node k is the pool: an edge into it
 out of it lowers one. Good prices leave little surplus, so those of a similar problem save most of the work.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from permclust_operators.protocols import Labels
 # A path costs a scan of its clusters, so for large ones prices are first estimated on every eighth point.
 _LARGE_CLUSTER = 256
 _THINNING = 8
+_ANY = 2**62
 
 
 class Network(NamedTuple):
@@ -43,48 +45,63 @@ def transport(costs: Floats, lower: Ints, upper: Ints, prices: Floats) -> Labels
     above 0 only for a full cluster, and below 0 only for one at its lower bound.
     """
     k, n = costs.shape
-    labels = np.zeros(n, dtype=np.int64)
-    sizes = np.zeros(k, dtype=np.int64)
-    _take_cheapest(costs, prices, labels, sizes, np.empty(n))
-    quotas = _quotas(sizes, lower, upper, prices)
-    if n > _LARGE_CLUSTER * k and np.abs(sizes - quotas).sum() > 4 * np.sqrt(_THINNING * n * k):
-        thinned = np.ascontiguousarray(costs[:, ::_THINNING])  # Its error is about that square root.
+    labels = np.empty(n, dtype=np.int64)
+    # Prices from a thinned problem are off by about this many points, so a smaller surplus needs none.
+    error = math.isqrt(_THINNING * n * k) if n > _LARGE_CLUSTER * k else _ANY
+    if not _solve(costs, lower, upper, prices, labels, error):
+        thinned = np.ascontiguousarray(costs[:, ::_THINNING])
         m = thinned.shape[1]
         transport(thinned, lower * m // n, -(-upper * m // n), prices)
-        _take_cheapest(costs, prices, labels, sizes, np.empty(n))
-        quotas = _quotas(sizes, lower, upper, prices)
-    if (sizes == quotas).all():
-        return labels
-
-    network = Network(
-        members=np.empty((k, min(n, max(sizes.max(), upper.max()) + 1)), dtype=np.int64),
-        sizes=sizes,
-        quotas=quotas,
-        surplus=np.append(sizes - quotas, quotas.sum() - n),
-        lengths=np.full((k, k), np.inf),
-        movers=np.zeros((k, k), dtype=np.int64),
-        distances=np.empty(k + 1),
-        previous=np.empty(k + 1, dtype=np.int64),
-        settled=np.empty(k + 1, dtype=np.int64),
-    )
-    potentials = np.append(prices, 0.0)
-    _build(costs, labels, network, np.empty(n))
-    _balance(costs, lower, upper, potentials, labels, network)
-    prices[:] = potentials[:k] - potentials[k]
-    prices[(lower < sizes) & (sizes < upper)] = 0.0  # Exactly, whatever the rounding.
+        _solve(costs, lower, upper, prices, labels, _ANY)
     return labels
 
 
-def _quotas(sizes: Ints, lower: Ints, upper: Ints, prices: Floats) -> Ints:
-    at_least = np.where(prices > 0, upper, lower)
-    at_most = np.where(prices < 0, lower, upper)
-    return np.minimum(np.maximum(sizes, at_least), at_most)
+@kernel
+def _solve(costs: Floats, lower: Ints, upper: Ints, prices: Floats, labels: Labels, most_surplus: int) -> bool:
+    """Fill ``labels``, unless the prices leave more than ``most_surplus``. Returns whether it did."""
+    k, n = costs.shape
+    sizes, quotas, surplus = np.empty(k, np.int64), np.empty(k, np.int64), np.empty(k + 1, np.int64)
+    own_costs, potentials = np.empty(n), np.empty(k + 1)
+    _take_cheapest(costs, prices, labels, sizes, own_costs)
+    surplus[k], potentials[k] = -n, 0.0
+    total_surplus, largest = 0, 0
+    for c in range(k):
+        at_least = upper[c] if prices[c] > 0 else lower[c]
+        at_most = lower[c] if prices[c] < 0 else upper[c]
+        quotas[c] = min(max(sizes[c], at_least), at_most)
+        surplus[c] = sizes[c] - quotas[c]
+        surplus[k] += quotas[c]
+        potentials[c] = prices[c]
+        total_surplus += max(0, surplus[c])
+        largest = max(largest, max(sizes[c], upper[c]))
+    total_surplus += max(0, surplus[k])
+    if total_surplus == 0 or total_surplus > most_surplus:
+        return total_surplus == 0
+
+    network = Network(
+        members=np.empty((k, min(n, largest + 1)), np.int64),
+        sizes=sizes,
+        quotas=quotas,
+        surplus=surplus,
+        lengths=np.empty((k, k)),
+        movers=np.empty((k, k), np.int64),
+        distances=np.empty(k + 1),
+        previous=np.empty(k + 1, np.int64),
+        settled=np.empty(k + 1, np.int64),
+    )
+    _build(costs, labels, network, own_costs)
+    _balance(costs, lower, upper, potentials, labels, network)
+    for c in range(k):
+        is_at_a_bound = sizes[c] == lower[c] or sizes[c] == upper[c]
+        prices[c] = potentials[c] - potentials[k] if is_at_a_bound else 0.0
+    return True
 
 
 @kernel
 def _take_cheapest(costs: Floats, prices: Floats, labels: Labels, sizes: Ints, least: Floats) -> None:
     for j in range(len(labels)):
         least[j] = np.inf
+        labels[j] = 0
     for c in range(len(costs)):
         row, price = costs[c], prices[c]
         sizes[c] = 0

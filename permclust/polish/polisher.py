@@ -7,6 +7,7 @@ import numpy as np
 from permclust._support import partitions
 from permclust.constraints.protocol import repaired
 from permclust.objectives.ranks import WORST, Rank
+from permclust.polish.constrained_climb import ConstrainedClimb, E
 from permclust.polish.general_climb import GeneralClimb
 from permclust.polish.incremental_climb import IncrementalClimb
 from permclust.search.evaluator import Evaluator
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _REMEMBERED_LABELS = 1_000_000  # Of local optima, in all: 8 MB.
 _THOROUGH = 16  # A new best is climbed again, with this many times the tries.
 _DRIFT = 1e-7  # How far, in the objective's unit, an incremental score may be from the full one.
+_REST = 3  # Climbs without the objective's climber, after it has broken a rule on sizes or pairs.
 _CLIMB_COST = 2  # The fewest evaluations for a climb: one to start it, and one to write it back.
 
 
@@ -35,6 +37,9 @@ class Polisher(Improver):
         climber = evaluator.scorer.climber()
         self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
         self._general = GeneralClimb(settings, evaluator)
+        assignment = self._problem.assignment
+        self._constrained = None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
+        self._climbs_until_free = 0
         self._incumbent = WORST
         self._optima: dict[int | None, Solution] = {}
         self._intensified: int | None = None
@@ -87,7 +92,9 @@ class Polisher(Improver):
     def _climb(self, start: Solution, tries: int, thorough: bool) -> Solution:
         """A local optimum near ``start``, which the evaluator has seen if it is the best so far."""
         self._budget.spend(computed=1)
-        if self._incremental is None:
+        if self._constrained is not None:
+            found = self._climb_within_rules(self._constrained, start, tries, thorough)
+        elif self._incremental is None:
             found = self._general(self._mended(start), tries)
         else:
             found = self._incremental(start, tries, thorough, self._incumbent)
@@ -95,6 +102,27 @@ class Polisher(Improver):
                 found = self._recover(found, start, tries)
         if not self._encodes_all or self._evaluator.would_improve(found):
             self._write_back(found)
+        return found
+
+    def _climb_within_rules(
+        self, constrained: ConstrainedClimb, start: Solution, tries: int, thorough: bool
+    ) -> Solution:
+        """The objective's climber knows no pair and no ceiling, so it rests after it has broken a rule."""
+        found = start
+        if self._incremental is not None and self._climbs_until_free == 0:
+            found = self._incremental(start, tries, thorough, self._incumbent)
+            assert found.labels is not None
+            if not found.feasible:
+                self._climbs_until_free = E['rest']
+            elif np.bincount(found.labels).min() > self._problem.limits.floor:
+                return found
+        elif not thorough:
+            self._climbs_until_free = max(0, self._climbs_until_free - 1)
+        found = constrained(found, tries, self._incumbent)
+        if self._incremental is None or self._problem.settings["constraints"]:
+            if self._budget.remaining >= _CLIMB_COST:
+                self._budget.spend(computed=1)
+                found = self._general(max(self._mended(found), found, key=by_rank), tries)
         return found
 
     def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:
