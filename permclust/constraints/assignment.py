@@ -36,6 +36,16 @@ class Assignment:
         ends = colours[links.edges]
         return bool((colours[links.group_of] == labels).all() and (ends[:, 0] != ends[:, 1]).all())
 
+    def finds_room(self, k: int) -> bool:
+        """Whether any way is found to keep the rules with ``k`` clusters."""
+        n_linked = self.links.n_linked
+        if not k * self._room.floor <= len(self.links.group_of) <= k * self._room.ceiling:
+            return False
+        if not n_linked:
+            return True
+        colours = np.arange(n_linked) % k
+        return self._colour(np.zeros((k, n_linked)), colours, np.zeros(k), np.random.default_rng(0))
+
     def group_costs(self, costs: Floats) -> Floats:
         """From a column for each point to one for each group."""
         links = self.links
@@ -52,6 +62,8 @@ class Assignment:
     def solve(self, costs: Floats, colours: Ints, prices: Floats, rng: np.random.Generator) -> Ints:
         """A cluster for each group, starting from ``colours``. ``prices`` are as for `transport`."""
         k, room, n_linked = len(costs), self._room, self.links.n_linked
+        if not k * room.floor <= len(self.links.group_of) <= k * room.ceiling:
+            return colours
         if not n_linked:
             return transport(costs, np.full(k, room.floor), np.full(k, room.ceiling), prices)
         colours = colours.copy()
@@ -84,7 +96,7 @@ class Assignment:
         return not resolve_conflicts(graph, priced, self._room, draws, colours)
 
     def _exchange_equals(self, costs: Floats, colours: Ints, weight: int, rng: np.random.Generator) -> None:
-        """Groups of one weight, no two of them neighbours, are a transportation problem. Solve it in place."""
+        """Reassign, in place, groups of one weight of which no two are neighbours. That is exact."""
         links, room, k = self.links, self._room, len(costs)
         chosen = np.zeros(len(colours), dtype=np.int64)
         chosen[links.n_linked :] = weight == 1

@@ -1,6 +1,6 @@
 """The pairs as a graph: must-links join points into groups, and cannot-links are edges between groups."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -81,11 +81,17 @@ class Links:
         return max(used, -(-len(self.group_of) // ceiling))
 
 
+def adjacency(n: int, pairs: Ints) -> Any:
+    """The sparse matrix of a graph with these edges."""
+    from scipy.sparse import csr_matrix  # Slow to import, and only must-links need it.
+
+    return csr_matrix((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(n, n))
+
+
 def _components(n: int, pairs: Ints) -> tuple[int, Ints]:
     if not len(pairs):
         return n, np.arange(n)
-    from scipy.sparse import coo_array, csgraph  # Slow to import, and only must-links need it.
+    from scipy.sparse import csgraph
 
-    graph = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(n, n))
-    count, components = csgraph.connected_components(graph, directed=False)
+    count, components = csgraph.connected_components(adjacency(n, pairs), directed=False)
     return count, components

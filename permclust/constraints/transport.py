@@ -57,7 +57,9 @@ def transport(costs: Floats, lower: Ints, upper: Ints, prices: Floats) -> Labels
 
 
 @kernel
-def _solve(costs: Floats, lower: Ints, upper: Ints, prices: Floats, labels: Labels, most_surplus: int) -> bool:
+def _solve(
+    costs: Floats, lower: Ints, upper: Ints, prices: Floats, labels: Labels, most_surplus: int
+) -> bool:
     """Fill ``labels``, unless the prices leave more than ``most_surplus``. Returns whether it did."""
     k, n = costs.shape
     sizes, quotas, surplus = np.empty(k, np.int64), np.empty(k, np.int64), np.empty(k + 1, np.int64)
@@ -73,13 +75,13 @@ def _solve(costs: Floats, lower: Ints, upper: Ints, prices: Floats, labels: Labe
         surplus[k] += quotas[c]
         potentials[c] = prices[c]
         total_surplus += max(0, surplus[c])
-        largest = max(largest, max(sizes[c], upper[c]))
+        largest = max(largest, upper[c] + max(0, surplus[c]))  # It may fill up before it sheds its surplus.
     total_surplus += max(0, surplus[k])
     if total_surplus == 0 or total_surplus > most_surplus:
         return total_surplus == 0
 
     network = Network(
-        members=np.empty((k, min(n, largest + 1)), np.int64),
+        members=np.empty((k, min(n, largest)), np.int64),
         sizes=sizes,
         quotas=quotas,
         surplus=surplus,

@@ -9,6 +9,7 @@ from permclust._support.arrays import Ints
 from permclust.decoders.chaining import chain
 from permclust.decoders.long_edges import LongEdges
 from permclust.decoders.protocol import Candidates
+from permclust.objectives.ranks import best_level
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def decode_all(permutations: Ints, problem: "Problem") -> Candidates:
         )
     if not getattr(decoder, "trusted", False):
         _check(found, len(permutations), problem)
-    return found
+    return _within_rules(found, problem) if problem.rules.constraints else found
 
 
 def decode_one(permutation: Permutation, problem: "Problem") -> Labels:
@@ -66,6 +67,21 @@ def complete(path: Permutation, problem: "Problem") -> Permutation:
     cuts = 1 + np.flatnonzero(np.diff(labels[path]))[:n_extra]
     places = np.concatenate([cuts, np.full(n_extra - len(cuts), n)])
     return np.insert(path, places, np.arange(n, problem.n_genes))
+
+
+def _within_rules(found: Candidates, problem: "Problem") -> Candidates:
+    """A decoder knows no pair and no ceiling, so its partitions are repaired. Feasible ones stay as they are.
+
+    Where it offers several levels, the score alone picks one, since the repair has yet to be made.
+    """
+    scorer = None if found.merges is None else problem.scorer()
+    for row, cut in enumerate(found.labels):
+        labels = partitions.numbered(cut)[0]
+        if scorer is not None and found.merges is not None and len(merges := found.merges[row]):
+            level = best_level([(0.0, score) for _, score in scorer.rank_levels(labels, merges)])
+            labels = partitions.merged(labels, merges[:level])[0]
+        cut[:] = problem.fit_to_rules(labels)
+    return Candidates(found.labels)
 
 
 def _subject(problem: "Problem") -> str:

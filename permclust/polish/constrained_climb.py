@@ -38,7 +38,7 @@ class ConstrainedClimb:
     ) -> None:
         self._assignment, self._links, self._rng = assignment, assignment.links, rng
         self._problem, self._budget, self._scorer = evaluator.problem, evaluator.budget, evaluator.scorer
-        self._hope = E['slow'] * settings.hope
+        self._hope = E["slow"] * settings.hope
 
     def __call__(self, start: Solution, tries: int, incumbent: Rank) -> Solution:
         """The local optimum, ranked. A climb that gains too slowly to reach ``incumbent`` ends early."""
@@ -50,9 +50,9 @@ class ConstrainedClimb:
         while self._can_step():
             before = self._rank
             costs = self._assignment.group_costs(self._scorer.table.assignment_costs(self._labels))
-            bold = None if used is None or not E['beta'] else costs + E['beta'] * (costs - used)
+            bold = None if used is None or not E["beta"] else costs + E["beta"] * (costs - used)
             if bold is not None and self._reassign(bold):
-                used = bold if E['sor'] else costs
+                used = bold if E["sor"] else costs
             elif self._reassign(costs):
                 used = costs
             elif self._force_moves(costs, min(tries, _MOST_TRIES)):

@@ -38,7 +38,9 @@ class Polisher(Improver):
         self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
         self._general = GeneralClimb(settings, evaluator)
         assignment = self._problem.assignment
-        self._constrained = None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
+        self._constrained = (
+            None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
+        )
         self._climbs_until_free = 0
         self._incumbent = WORST
         self._optima: dict[int | None, Solution] = {}
@@ -113,16 +115,16 @@ class Polisher(Improver):
             found = self._incremental(start, tries, thorough, self._incumbent)
             assert found.labels is not None
             if not found.feasible:
-                self._climbs_until_free = E['rest']
+                self._climbs_until_free = E["rest"]
             elif np.bincount(found.labels).min() > self._problem.limits.floor:
                 return found
         elif not thorough:
             self._climbs_until_free = max(0, self._climbs_until_free - 1)
         found = constrained(found, tries, self._incumbent)
-        if self._incremental is None or self._problem.settings["constraints"]:
-            if self._budget.remaining >= _CLIMB_COST:
-                self._budget.spend(computed=1)
-                found = self._general(max(self._mended(found), found, key=by_rank), tries)
+        needs_general = self._incremental is None or self._problem.settings["constraints"]
+        if needs_general and self._budget.remaining >= _CLIMB_COST:
+            self._budget.spend(computed=1)
+            found = self._general(max(self._mended(found), found, key=by_rank), tries)
         return found
 
     def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:

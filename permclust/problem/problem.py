@@ -12,12 +12,16 @@ from permclust import metrics
 from permclust._support import checks, partitions
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
+from permclust.constraints.assignment import Assignment
+from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
-from permclust.decoders import Decoder, calls
+from permclust.constraints.rules import Rules
+from permclust.decoders import Decoder, Separators, calls
 from permclust.decoders.default import default_decoder
 from permclust.objectives import Scorer, Silhouette, as_objective
 from permclust.objectives.protocol import ObjectiveSetting
 from permclust.problem import proximity, setup
+from permclust.problem.contradictions import first_contradiction
 from permclust.problem.requested import RequestedLimits
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
@@ -50,11 +54,16 @@ class Problem:
         function ``f(labels, problem)`` of a label for each point in the search, for which higher is better.
     min_clusters
         With k free, by default 2.
+    max_cluster_size
+        The most rows that a cluster may have.
+    must_link, cannot_link
+        Pairs of rows of ``X``, counted from 0, that must share a cluster, and pairs that must not.
     constraints
         Rules of your own: each a `Constraint`, or a function ``f(labels, problem)`` that is True when met.
+        They see every row, so nothing is set aside or sampled, and there is no default ``min_cluster_size``.
     safeguards
         False drops the default rules against useless clusters, and leaves the limits on k and on sizes.
-        Giving ``min_cluster_size`` or any rule of your own drops them too.
+        Giving a size, a pair or any rule of your own drops them too.
     memory_limit
         Bytes for the matrix of distances. Above it a sample is searched, and `decode` extends the sample's
         clusters to every point.
@@ -69,6 +78,9 @@ class Problem:
         The number of points in the search, and the length of a permutation.
     min_clusters, max_clusters, min_cluster_size
         The limits in force. ``limits`` holds them as they apply to the points in the search.
+    rules, assignment
+        The largest size and the pairs, for the points in the search; and the `Assignment` that keeps them
+        together with the least size, or None if the user gave no such rule.
     objective, constraints, decoder
         The plug-ins in force, with the defaults filled in. ``limits`` is the first constraint.
     settings
@@ -86,6 +98,9 @@ class Problem:
         objective: ObjectiveSetting = "silhouette",
         *,
         min_clusters: int | None = None,
+        max_cluster_size: int | None = None,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
         constraints: Sequence[ConstraintSetting] = (),
         safeguards: bool = True,
         memory_limit: int = 2**30,
@@ -93,6 +108,7 @@ class Problem:
         requested = RequestedLimits(n_clusters, min_clusters, max_clusters, min_cluster_size)
         self._own_constraints = as_constraints(constraints)
         self.objective = as_objective(objective)
+        checks.whole("max_cluster_size", max_cluster_size, 1, optional=True)
         checks.flag("safeguards", safeguards)
         checks.number("memory_limit", memory_limit, 1)
         if decoder is not None:
@@ -110,26 +126,54 @@ class Problem:
 
         data = metrics.checked_data(X, metric)
         setup.check_needs(self.objective, self.metric_name, requested)
-        self.space = setup.search_space(data, metric, self.objective, requested, int(memory_limit))
+        self._given_rules = rules = Rules(
+            len(data),
+            None if max_cluster_size is None else int(max_cluster_size),
+            checked_pairs("must_link", must_link, len(data)),
+            checked_pairs("cannot_link", cannot_link, len(data)),
+        )
+        self.settings |= rules.as_settings()
+        self._refuse_contradictions(requested)
+        self.space = setup.search_space(
+            data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
+        )
         self.row_map = self.space.row_map
         self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
         self.n_rows, self.n_points = self.row_map.n_rows, self.space.n_points
         self.sampled = self.row_map.sampled
         self._constrain(requested)
 
+    def _refuse_contradictions(self, requested: RequestedLimits) -> None:
+        if reason := first_contradiction(self._given_rules, requested):
+            raise ValueError(reason)
+
     def _constrain(self, requested: RequestedLimits) -> None:
         """Set all that depends on k: the limits, the other constraints and the decoder."""
         self._requested, self.n_clusters = requested, requested.n_clusters
-        limits = setup.limits_for_rows(self.space, self.objective, requested)
+        self.max_cluster_size = self._given_rules.max_size
+        self._row_rules = self._given_rules.among(self.row_map.kept.rows, self.max_cluster_size)
+        self._row_limits = limits = setup.limits_for_rows(
+            self.space, self.objective, requested, self._row_rules, bool(self._own_constraints)
+        )
         self.min_clusters, self.max_clusters, self.min_cluster_size = limits.fewest, limits.most, limits.floor
         self.limits = setup.limits_for_points(limits, self.row_map)
+        self.rules = setup.rules_for_points(self._row_rules, self.limits, self.row_map)
+        has_own_floor = (requested.min_cluster_size or 1) > 1 and not self.is_raw
+        self.assignment: Assignment | None = None
+        if self.rules.constraints or has_own_floor:
+            self.assignment = Assignment(self.rules.links, self.limits.floor, self.rules.ceiling)
 
-        self.constraints: tuple[Constraint, ...] = (self.limits, *self._own_constraints)
-        has_own_rules = bool(requested.min_cluster_size or self._own_constraints)
+        own_rules = *self.rules.constraints, *self._own_constraints
+        self.constraints: tuple[Constraint, ...] = (self.limits, *own_rules)
+        has_own_rules = bool(requested.min_cluster_size or own_rules)
         if self.objective.guards == "all" and self.settings["safeguards"] and not has_own_rules:
             self.constraints += (setup.safeguards_for(self.space, self.limits),)
 
-        self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
+        # A floor above half the mean size is likely to bind, and then borders run where no edge is long.
+        is_tight = has_own_floor and 2 * limits.fewest * limits.floor > self._row_rules.n
+        self.decoder: Decoder = self.settings["decoder"] or (
+            Separators() if is_tight else default_decoder(self)
+        )
         self.n_genes = calls.checked_length(self)
 
     # The data
@@ -217,7 +261,20 @@ class Problem:
 
     def is_feasible(self, labels: ArrayLike) -> bool:
         """Whether a label for each row meets every constraint."""
-        return not self.scorer().violation(self.point_labels(labels))
+        return not self.broken_by(labels)
+
+    def broken_by(self, labels: ArrayLike, scorer: Scorer | None = None) -> list[Constraint]:
+        """The constraints that a label for each row fails. Sizes and pairs are judged on all the rows."""
+        partition = (scorer or self.scorer()).partition(self.point_labels(labels))
+        judged = [(constraint, partition) for constraint in self.constraints]
+        if self.sampled:
+            numbers = as_labels(labels, self.n_rows)[0][self.row_map.kept.rows]
+            if (numbers < 0).any():
+                raise ValueError("only problem.outliers may have the label -1 in a sampled problem")
+            on_rows = replace(partition, labels=partitions.numbered(numbers)[0])
+            of_rows = self._row_limits, *self._row_rules.constraints
+            judged[: len(of_rows)] = [(constraint, on_rows) for constraint in of_rows]
+        return [constraint for constraint, seen in judged if constraint.violation(seen)]
 
     def silhouettes(self, labels: ArrayLike) -> Floats:
         """Each row's silhouette in the problem's metric; NaN for the label -1."""
@@ -228,7 +285,12 @@ class Problem:
 
     def row_labels(self, labels: Labels) -> Labels:
         """From a label for each point in the search to a label for each row."""
-        return self.row_map.row_labels(labels, self.min_cluster_size)
+        if not self.sampled or self.assignment is None:
+            return self.row_map.row_labels(labels, self.min_cluster_size)
+        rules = self._row_rules
+        return self.row_map.ruled_row_labels(
+            labels, Assignment(rules.links, self.min_cluster_size, rules.ceiling)
+        )
 
     def point_labels(self, labels: ArrayLike) -> Labels:
         """From a label for each row to one for each point in the search. A -1 joins its nearest point."""
@@ -267,7 +329,23 @@ class Problem:
 
     def fit_to_limits(self, labels: Labels) -> Labels:
         """Labels near these, which must run from 0 with no gap, that are within `limits`."""
+        if self.assignment is not None:
+            sizes = np.bincount(labels)
+            if len(sizes) == self.limits.fewest and sizes.min() < self.limits.floor:  # Nothing may merge.
+                return self.fit_to_rules(labels)
         return self.limits.fit(labels, self.space.distance_to)
+
+    def fit_to_rules(self, labels: Labels) -> Labels:
+        """Like `fit_to_limits`, but they also keep the largest size and the pairs, if a way is found."""
+        limits, distance_to = self.limits, self.space.distance_to
+        if self.assignment is None:
+            return limits.fit(labels, distance_to)
+        labels = replace(limits, floor=1).fit(labels, distance_to)
+        if self.assignment.allows(labels):
+            return labels
+        distances = [distance_to(np.flatnonzero(labels == c)) for c in range(labels.max() + 1)]
+        repaired = self.assignment.repair(np.square(distances, dtype=np.float64), labels)
+        return limits.fit(partitions.numbered(repaired)[0], distance_to)
 
     def scorer(self, incremental: bool = True) -> Scorer:
         """A new `Scorer` of partitions that are within `limits`."""
@@ -278,6 +356,7 @@ class Problem:
     def with_clusters(self, n_clusters: int) -> "Problem":
         """The same problem with k fixed. It shares the matrix."""
         requested = replace(self._requested, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
+        self._refuse_contradictions(requested)
         other = copy.copy(self)
         other.settings = self.settings | vars(requested)
         other._constrain(requested)

@@ -11,6 +11,7 @@ from permclust import metrics
 from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust._support.row_index import RowIndex
+from permclust.constraints.assignment import Assignment
 from permclust.problem import sampling
 from permclust_operators.protocols import Labels
 
@@ -57,6 +58,14 @@ class RowMap:
             extended = sampling.extend(self.kept.metric, self.sample, labels, self._twins, floor)
             labels = partitions.numbered(extended)[0]
         return self.with_outliers(labels)
+
+    def ruled_row_labels(self, labels: Labels, assignment: Assignment) -> Labels:
+        """`row_labels` for a sample, under the rules of an ``assignment`` of the kept rows."""
+        metric = self.kept.metric
+        extended = sampling.extend(metric, self.sample, labels, self._twins, floor=1)
+        if not assignment.allows(extended):
+            extended = assignment.repair(sampling.mean_distances(metric, self.sample, labels), extended)
+        return self.with_outliers(partitions.numbered(extended)[0])
 
     @cached_property
     def _twins(self) -> Ints:

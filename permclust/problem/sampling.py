@@ -22,27 +22,28 @@ _REFINEMENTS = 3
 _SETTLED = 0.001  # The share of points that may still change cluster when refining ends.
 
 
-def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int) -> Ints:
+def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int, named: Ints) -> Ints:
     """Every row if the matrix fits. Otherwise an even random sample, plus the rows that it leaves far away.
 
     Those rows make small isolated groups and outliers appear whole. The choice depends on the data alone.
+    The rows that are ``named`` in a pair are always taken.
     """
     n, room = metric.n_rows, math.isqrt(memory_limit // 4)
     if n <= room:
         return np.arange(n)
-    least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest_clusters))
+    least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest_clusters) + len(named))
     if room < least:
         raise MemoryError(
             f"the smallest useful sample, of {least:,} points, needs {memory.text(4 * least**2)} "
             f"for its distances, but memory_limit is {memory.text(memory_limit)}"
         )
-    size = min(room, max(_USUAL_SIZE, _POINTS_PER_CLUSTER * most_clusters))
+    size = min(room - len(named), max(_USUAL_SIZE, _POINTS_PER_CLUSTER * most_clusters))
     n_far = int(_FAR_SHARE * size)
     even, rest = np.split(np.random.default_rng(0).permutation(n), [size - n_far])
     reach = _reach(metric, rest, even)
     farthest = np.argsort(-reach, kind="stable")[:n_far]
     far = farthest[reach[farthest] > _FAR_REACH * np.quantile(reach, 1 - _FAR_SHARE)]
-    return np.sort(np.concatenate([even, rest[far]]))
+    return np.unique(np.concatenate([even, rest[far], named]))
 
 
 def extend(metric: Metric, sample: Ints, sample_labels: Labels, twins: Ints, floor: int) -> Labels:
@@ -63,16 +64,21 @@ def extend(metric: Metric, sample: Ints, sample_labels: Labels, twins: Ints, flo
         # Each refinement judges by other, and twice as many, of the points that now have labels.
         more = np.random.default_rng(turn).permutation(rest)[: len(sample) * 2 ** (turn + 1)]
         members = np.concatenate([sample, more])
-    return Limits(k, k, floor).fit(labels, lambda points: _mean_distance(metric, points))
+    return Limits(k, k, floor).fit(
+        labels, lambda points: mean_distances(metric, points, np.zeros_like(points))[0]
+    )
 
 
-def _mean_distance(metric: Metric, points: Ints) -> Floats:
-    means = np.empty(metric.n_rows)
+def mean_distances(metric: Metric, members: Ints, labels: Labels) -> Floats:
+    """k by n: each row's mean distance to each cluster of ``members``, which carry ``labels``."""
+    sizes = np.bincount(labels)[:, None]
+    memory.require(8 * len(sizes) * metric.n_rows, "resizing the clusters", "fewer clusters need less")
+    means = np.empty((len(sizes), metric.n_rows))
 
     def store(part: slice, sums: Floats) -> None:
-        means[part] = sums[0] / len(points)
+        means[:, part] = sums / sizes
 
-    sum_by_cluster(metric, np.arange(metric.n_rows), points, np.zeros_like(points), store, "Resizing")
+    sum_by_cluster(metric, np.arange(metric.n_rows), members, labels, store, "Resizing")
     return means
 
 

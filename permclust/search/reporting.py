@@ -37,11 +37,8 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
 
     sizes = np.bincount(labels[labels >= 0])
     broken = []
-    if not best.feasible:
-        partition = evaluator.scorer.partition(best.labels)
-        broken = [constraint for constraint in problem.constraints if constraint.violation(partition)]
-    elif sizes.min() < problem.min_cluster_size:  # Met by the sample, but not by all the rows.
-        broken = [problem.limits]
+    if problem.sampled or not best.feasible:  # What holds for a sample may not hold for all the rows.
+        broken = problem.broken_by(labels, evaluator.scorer)
     return Result(
         labels=labels,
         permutation=best.permutation,

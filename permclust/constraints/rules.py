@@ -1,0 +1,83 @@
+"""A user's rules on sizes and pairs, as they apply to some of the rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from permclust._support.arrays import Ints
+from permclust.constraints.links import Links
+from permclust.constraints.pairs import CannotLink, MustLink
+from permclust.constraints.protocol import Constraint
+from permclust.constraints.sizes import Ceiling
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """The largest size of a cluster, if there is one, and the pairs, for ``n`` points."""
+
+    n: int
+    max_size: int | None
+    must_link: Ints
+    cannot_link: Ints
+
+    @cached_property
+    def constraints(self) -> tuple[Constraint, ...]:
+        """One for each kind of rule that is given."""
+        constraints: list[Constraint] = []
+        if self.max_size is not None:
+            constraints.append(Ceiling(self.max_size))
+        if len(self.must_link):
+            constraints.append(MustLink(self.must_link))
+        if len(self.cannot_link):
+            constraints.append(CannotLink(self.cannot_link))
+        return tuple(constraints)
+
+    @property
+    def ceiling(self) -> int:
+        """The most points that a cluster can hold."""
+        return min(self.max_size or self.n, self.n)
+
+    @cached_property
+    def named(self) -> Ints:
+        """The points that are in a pair, in order."""
+        return np.union1d(self.must_link, self.cannot_link)
+
+    @cached_property
+    def links(self) -> Links:
+        """The pairs as a graph."""
+        return Links(self.n, self.must_link, self.cannot_link)
+
+    @cached_property
+    def clique(self) -> Ints:
+        """A point from each of some groups, of which no two may share a cluster."""
+        return np.sort(self.links.leaders[self.links.clique()])
+
+    @property
+    def fewest_clusters(self) -> int:
+        """No partition into fewer clusters keeps the rules."""
+        if not self.constraints:
+            return 1
+        return max(-(-self.n // self.ceiling), len(self.clique), self.n_large_groups)
+
+    @property
+    def n_large_groups(self) -> int:
+        """The groups that fill more than half of a cluster, so that no two of them fit in one."""
+        return int(np.count_nonzero(2 * self.links.weights > self.ceiling))
+
+    def as_settings(self) -> dict[str, Any]:
+        """The arguments of `Problem` that give these rules, in a form that can be stored and compared."""
+        return {
+            "max_cluster_size": self.max_size,
+            "must_link": tuple(map(tuple, self.must_link.tolist())) or None,
+            "cannot_link": tuple(map(tuple, self.cannot_link.tolist())) or None,
+        }
+
+    def among(self, points: Ints, max_size: int | None) -> "Rules":
+        """The rules for some ``points``, which are in order and include the `named`, with a new size."""
+        if len(points) == self.n and max_size == self.max_size:
+            return self
+        must_link = np.searchsorted(points, self.must_link)
+        cannot_link = np.searchsorted(points, self.cannot_link)
+        return Rules(len(points), max_size, must_link, cannot_link)
