@@ -19,7 +19,7 @@ from permclust.search.solution import Solution
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
 
-E = dict(beta=0, sor=0, slow=4, rest=3)
+E = dict(beta=1.5, sor=0, slow=4, rest=3)
 _MOST_TRIES = 64  # Each costs an evaluation, and moves that look worse than so many others seldom gain.
 _SLOW_GAINS = 4  # Reassignments gain less at a time than a climber's sweeps, so they get more of the hope.
 _TIE = 1e-9  # As a share of the mean cost: what a move costs at least, so that ties move nothing.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import naive
 import permclust as pc
-from permclust.objectives import as_objective, NAMES
+from permclust.objectives import BUILT_IN, as_objective
 
 
 def compactness(labels, problem):
@@ -23,7 +23,7 @@ class EvenPieces:
         return labels
 
 
-OBJECTIVES = [*NAMES, compactness]
+OBJECTIVES = [*BUILT_IN, compactness]
 DECODERS = [None, pc.Separators(), pc.LongEdges(), EvenPieces()]
 CLIMBING = [pc.GeneticAlgorithm(), pc.TabuSearch(), pc.ParticleSwarm()]
 BLIND = [pc.GeneticAlgorithm.paper(6), pc.TabuSearch.paper(), pc.RandomSearch()]
