@@ -1,5 +1,6 @@
 """Pairs of points that must share a cluster, and pairs that must not (Wagstaff and Cardie, 2000)."""
 
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +53,7 @@ def checked_pairs(name: str, setting: ArrayLike | None, n_rows: int) -> Ints:
         return NO_PAIRS
     advice = f"{name} must be a list of pairs of row numbers, such as [(0, 1), (4, 7)]"
     try:
-        pairs = np.array(sorted(setting) if isinstance(setting, set | frozenset) else setting)
+        pairs = np.array(list(setting) if isinstance(setting, Set | Iterator) else setting)
     except (TypeError, ValueError):
         raise ValueError(f"{advice}, with two rows in every pair") from None
     if pairs.ndim and not len(pairs):

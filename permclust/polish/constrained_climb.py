@@ -19,9 +19,9 @@ from permclust.search.solution import Solution
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
 
-E = dict(beta=1.5, sor=0, slow=4, rest=3)
 _MOST_TRIES = 64  # Each costs an evaluation, and moves that look worse than so many others seldom gain.
 _SLOW_GAINS = 4  # Reassignments gain less at a time than a climber's sweeps, so they get more of the hope.
+_MOMENTUM = 1.5  # How many steps like the last to look ahead. From 1 to 2 serve alike.
 _TIE = 1e-9  # As a share of the mean cost: what a move costs at least, so that ties move nothing.
 
 
@@ -38,7 +38,7 @@ class ConstrainedClimb:
     ) -> None:
         self._assignment, self._links, self._rng = assignment, assignment.links, rng
         self._problem, self._budget, self._scorer = evaluator.problem, evaluator.budget, evaluator.scorer
-        self._hope = E["slow"] * settings.hope
+        self._hope = _SLOW_GAINS * settings.hope
 
     def __call__(self, start: Solution, tries: int, incumbent: Rank) -> Solution:
         """The local optimum, ranked. A climb that gains too slowly to reach ``incumbent`` ends early."""
@@ -46,17 +46,14 @@ class ConstrainedClimb:
         self._labels = start.labels  # Clusters keep their numbers, and so their prices, during a climb.
         self._rank = self._scorer.rank(start.labels) if start.rank == WORST else start.rank
         self._prices = np.zeros(start.n_clusters)
-        used = None
+        earlier_costs = None
         while self._can_step():
             before = self._rank
             costs = self._assignment.group_costs(self._scorer.table.assignment_costs(self._labels))
-            bold = None if used is None or not E["beta"] else costs + E["beta"] * (costs - used)
-            if bold is not None and self._reassign(bold):
-                used = bold if E["sor"] else costs
-            elif self._reassign(costs):
-                used = costs
+            if self._look_ahead(costs, earlier_costs) or self._reassign(costs):
+                earlier_costs = costs
             elif self._force_moves(costs, min(tries, _MOST_TRIES)):
-                used = None
+                earlier_costs = None
             else:
                 break
             hoped_for = self._rank[1] + self._hope * (self._rank[1] - before[1])
@@ -65,6 +62,16 @@ class ConstrainedClimb:
         found = Solution.of_partition(partitions.numbered(self._labels))
         found.rank = self._rank
         return found
+
+    def _look_ahead(self, costs: Floats, earlier_costs: Floats | None) -> bool:
+        """Reassign as if the clusters had drifted on, which halves the steps of a long, slow descent."""
+        if earlier_costs is None:
+            return False
+        ahead = costs - earlier_costs
+        ahead *= _MOMENTUM
+        ahead += costs
+        colours = self._labels[self._links.leaders]
+        return self._accept(self._assignment.solve(ahead, colours, self._prices, self._rng))
 
     def _reassign(self, costs: Floats) -> bool:
         colours = self._labels[self._links.leaders]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from permclust._support import partitions
-from permclust._support.arrays import Ints
+from permclust._support.arrays import Floats, Ints
 from permclust.objectives.ranks import beats
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Solution
@@ -22,11 +22,15 @@ _FEWEST_MOVES = 10
 
 
 class GeneralClimb:
-    """Moves the worst-fitting points across each border, in groups that double while that helps."""
+    """Moves the worst-fitting points across each border, in groups that double while that helps.
+
+    Where a user's own constraint stops a point, the point tries an exchange with one from across the border.
+    """
 
     def __init__(self, settings: "LocalSearch", evaluator: Evaluator) -> None:
         self._merge, self._limits = settings.merge, evaluator.problem.limits
         self._budget, self._scorer = evaluator.budget, evaluator.scorer
+        self._exchanges = bool(evaluator.problem.settings["constraints"])
         budget = self._budget.stop.evaluations or USUAL_BUDGET
         self._most_moves = max(_FEWEST_MOVES, int(_SHARE_OF_BUDGET * budget))
 
@@ -34,6 +38,7 @@ class GeneralClimb:
         """The best partition reached from a scored solution that has no permutation."""
         self._current = start
         self._moves_left = self._most_moves
+        self._broke_a_rule = False
         while self._can_move():
             before = self._current
             self._sweep(tries)
@@ -44,16 +49,18 @@ class GeneralClimb:
     def _sweep(self, tries: int) -> None:
         labels = self._current.labels
         assert labels is not None
-        for source, target, points in self._borders(labels):
+        costs = self._scorer.table.assignment_costs(labels)
+        for source, target, points in self._borders(labels, costs.copy()):
             if not self._can_move():
                 return
             labels = self._shift(labels, points, target, tries)
+            if self._exchanges and self._broke_a_rule:
+                labels = self._exchange(labels, source, target, costs[target] - costs[source], tries)
             if self._merge and self._accept(np.where(labels == source, target, labels)):
                 return  # The other borders are out of date.
 
-    def _borders(self, labels: Labels) -> Iterator[tuple[int, int, Ints]]:
+    def _borders(self, labels: Labels, costs: Floats) -> Iterator[tuple[int, int, Ints]]:
         """Each cluster and a neighbour, with the points nearest to that one. The worst fits come first."""
-        costs = self._scorer.table.assignment_costs(labels)
         k, n = costs.shape
         if k < 2:
             return
@@ -83,6 +90,21 @@ class GeneralClimb:
                 failures += 1
         return labels
 
+    def _exchange(self, labels: Labels, source: int, target: int, regrets: Floats, tries: int) -> Labels:
+        """Swap the points of two clusters in pairs, those with the least ``regrets`` at leaving first."""
+        order = np.argsort(regrets, kind="stable")
+        leaving, returning = order[labels[order] == source], order[labels[order] == target][::-1]
+        failures = 0
+        for one, other in zip(leaving.tolist(), returning.tolist(), strict=False):
+            swapped = labels.copy()
+            swapped[one], swapped[other] = target, source
+            if self._accept(swapped):
+                labels = swapped
+                failures = 0
+            elif (failures := failures + 1) == tries:
+                break
+        return labels
+
     def _accept(self, labels: Labels) -> bool:
         """Score ``labels`` if they are within the limits, and move to them if they are better."""
         numbers, k, hashed = partitions.numbered(labels)
@@ -91,6 +113,7 @@ class GeneralClimb:
         self._moves_left -= 1
         self._budget.spend(computed=1)
         rank = self._scorer.rank(numbers)
+        self._broke_a_rule = rank[0] < self._current.rank[0]
         if not beats(rank, self._current.rank):
             return False
         self._current = Solution.of_partition((numbers, k, hashed))

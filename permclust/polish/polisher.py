@@ -7,7 +7,7 @@ import numpy as np
 from permclust._support import partitions
 from permclust.constraints.protocol import repaired
 from permclust.objectives.ranks import WORST, Rank
-from permclust.polish.constrained_climb import ConstrainedClimb, E
+from permclust.polish.constrained_climb import ConstrainedClimb
 from permclust.polish.general_climb import GeneralClimb
 from permclust.polish.incremental_climb import IncrementalClimb
 from permclust.search.evaluator import Evaluator
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 _REMEMBERED_LABELS = 1_000_000  # Of local optima, in all: 8 MB.
 _THOROUGH = 16  # A new best is climbed again, with this many times the tries.
 _DRIFT = 1e-7  # How far, in the objective's unit, an incremental score may be from the full one.
-_REST = 3  # Climbs without the objective's climber, after it has broken a rule on sizes or pairs.
 _CLIMB_COST = 2  # The fewest evaluations for a climb: one to start it, and one to write it back.
 
 
@@ -41,7 +40,7 @@ class Polisher(Improver):
         self._constrained = (
             None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
         )
-        self._climbs_until_free = 0
+        self._climber_rests = False
         self._incumbent = WORST
         self._optima: dict[int | None, Solution] = {}
         self._intensified: int | None = None
@@ -109,17 +108,20 @@ class Polisher(Improver):
     def _climb_within_rules(
         self, constrained: ConstrainedClimb, start: Solution, tries: int, thorough: bool
     ) -> Solution:
-        """The objective's climber knows no pair and no ceiling, so it rests after it has broken a rule."""
+        """The objective's climber makes no exchange, and knows no pair and no ceiling.
+
+        Its optimum is a good start even if it breaks a rule. But it would draw every climb to the same
+        place, so after breaking one it sits out the next climb.
+        """
         found = start
-        if self._incremental is not None and self._climbs_until_free == 0:
+        if self._incremental is None or self._climber_rests:
+            self._climber_rests = False
+        else:
             found = self._incremental(start, tries, thorough, self._incumbent)
             assert found.labels is not None
-            if not found.feasible:
-                self._climbs_until_free = E["rest"]
-            elif np.bincount(found.labels).min() > self._problem.limits.floor:
+            self._climber_rests = not found.feasible
+            if found.feasible and np.bincount(found.labels).min() > self._problem.limits.floor:
                 return found
-        elif not thorough:
-            self._climbs_until_free = max(0, self._climbs_until_free - 1)
         found = constrained(found, tries, self._incumbent)
         needs_general = self._incremental is None or self._problem.settings["constraints"]
         if needs_general and self._budget.remaining >= _CLIMB_COST:

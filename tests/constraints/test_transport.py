@@ -39,3 +39,13 @@ def test_large_clusters_get_their_prices_from_a_sample_and_are_still_exact():
     labels = transport(costs, halves, halves, np.zeros(2))
     gain = costs[0] - costs[1]
     assert (labels == (gain > np.median(gain))).all()
+
+
+@settings(max_examples=100)
+@given(st.integers(2, 6), naive.seeds)
+def test_a_crowded_cluster_has_room_for_points_that_pass_through(k, seed):
+    rng = np.random.default_rng(seed)
+    costs, prices = rng.random((k, 10 * k)), rng.normal(size=k) / 4
+    lower, upper = np.full(k, 2), np.full(k, 12)
+    labels = transport(costs, lower, upper, prices)
+    assert costs[labels, range(10 * k)].sum() == pytest.approx(least_cost(costs, lower, upper))
