@@ -13,6 +13,7 @@ from permclust.constraints.links import Graph
 from permclust_operators.jit import kernel
 
 _OUTSIDE, _ROOT = -2, -1  # In place of a parent in the forest.
+_PATIENCE = 500  # Steps without a gain. Each reads every group, and the next start may fare better.
 _TENURE = 10  # A group may not go back for up to this many steps, plus a share of the groups in trouble,
 _TENURE_SHARE = 0.6  # as in Galinier and Hao (1999).
 
@@ -126,9 +127,9 @@ def resolve_conflicts(graph: Graph, costs: Floats, room: Room, draws: Floats, co
     violation += max(0, lacking - room.spare)
 
     tabu_until = np.zeros((n, k), np.int64)
-    current, least = colours.copy(), violation
+    current, least, last_gain = colours.copy(), violation, 0
     for step in range(len(draws)):
-        if least == 0:
+        if least == 0 or step > last_gain + _PATIENCE:
             break
         mover, target, best_change, best_cost, best_lacking, in_trouble = -1, 0, 0, 0.0, 0, 0
         for group in range(n):
@@ -162,7 +163,7 @@ def resolve_conflicts(graph: Graph, costs: Floats, room: Room, draws: Floats, co
         violation += best_change
         lacking = best_lacking
         if violation < least:
-            least = violation
+            least, last_gain = violation, step
             for group in range(n):
                 colours[group] = current[group]
     return least

@@ -16,6 +16,7 @@ from permclust.constraints.assignment import Assignment
 from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
 from permclust.constraints.rules import Rules
+from permclust.constraints.sizes import Ceiling, Limits
 from permclust.decoders import Decoder, Separators, calls
 from permclust.decoders.default import default_decoder
 from permclust.objectives import Scorer, Silhouette, as_objective
@@ -264,17 +265,17 @@ class Problem:
         return not self.broken_by(labels)
 
     def broken_by(self, labels: ArrayLike, scorer: Scorer | None = None) -> list[Constraint]:
-        """The constraints that a label for each row fails. Sizes and pairs are judged on all the rows."""
+        """The constraints that a label for each row fails. Sizes count every row, even with a sample."""
         partition = (scorer or self.scorer()).partition(self.point_labels(labels))
-        judged = [(constraint, partition) for constraint in self.constraints]
-        if self.sampled:
-            numbers = as_labels(labels, self.n_rows)[0][self.row_map.kept.rows]
-            if (numbers < 0).any():
-                raise ValueError("only problem.outliers may have the label -1 in a sampled problem")
-            on_rows = replace(partition, labels=partitions.numbered(numbers)[0])
-            of_rows = self._row_limits, *self._row_rules.constraints
-            judged[: len(of_rows)] = [(constraint, on_rows) for constraint in of_rows]
-        return [constraint for constraint, seen in judged if constraint.violation(seen)]
+        if not self.sampled:
+            return [constraint for constraint in self.constraints if constraint.violation(partition)]
+        on_rows = replace(partition, labels=labelled_rows(labels, self.n_rows)[1])
+        sizes: list[Constraint] = [self._row_limits]
+        if self.max_cluster_size is not None:
+            sizes.append(Ceiling(self.max_cluster_size))
+        others = [rule for rule in self.constraints if not isinstance(rule, Limits | Ceiling)]
+        broken = [rule for rule in sizes if rule.violation(on_rows)]
+        return broken + [rule for rule in others if rule.violation(partition)]
 
     def silhouettes(self, labels: ArrayLike) -> Floats:
         """Each row's silhouette in the problem's metric; NaN for the label -1."""

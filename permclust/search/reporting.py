@@ -37,7 +37,9 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
 
     sizes = np.bincount(labels[labels >= 0])
     broken = []
-    if problem.sampled or not best.feasible:  # What holds for a sample may not hold for all the rows.
+    # What holds for a sample may not hold for all the rows.
+    is_in_doubt = problem.sampled and (problem.rules.constraints or sizes.min() < problem.min_cluster_size)
+    if is_in_doubt or not best.feasible:
         broken = problem.broken_by(labels, evaluator.scorer)
     return Result(
         labels=labels,

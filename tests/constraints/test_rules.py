@@ -77,7 +77,7 @@ def test_iris_in_equal_thirds_has_its_proved_optimum(sizes, seed):
     assert result.value == pytest.approx(81.2778, abs=5e-5)
 
 
-def test_local_search_makes_a_cycle_where_no_exchange_helps():
+def test_local_search_passes_points_round_three_full_clusters():
     X = np.array([[0.0, 0.0]] * 6 + [[1.0, 0.0]] * 6 + [[0.5, 0.9]] * 6)
     start = np.roll(np.repeat([0, 1, 2], 6), 1)
     problem = pc.Problem(X, 3, objective="sum_of_squares", min_cluster_size=6)
@@ -135,8 +135,9 @@ def test_pairs_name_rows_even_after_an_outlier():
     ],
 )
 def test_the_default_floor_and_cap_give_way(X, settings, k):
-    result = pc.solve(pc.Problem(X, **settings), seed=0)
-    assert result.feasible and result.n_clusters == k
+    problem = pc.Problem(X, **settings)
+    assert problem.min_clusters == k
+    assert pc.solve(problem, seed=0).feasible
 
 
 def test_a_hard_colouring_is_found():
