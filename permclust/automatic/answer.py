@@ -10,20 +10,21 @@ from numpy.typing import NDArray
 
 from permclust import progress
 from permclust.algorithms.kmeans import KMeans
-from permclust.automatic import choice, components, evidence, scaling
-from permclust.automatic.candidates import Candidate, Survey
+from permclust.automatic import choice, evidence, scaling
+from permclust.automatic.candidates import SAMPLE, Candidate, Survey, sample_of
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.posing import Clustering, Request, search
-from permclust.metrics import ALONG_THE_DATA
+from permclust.automatic.preparation import Table
+from permclust.automatic.stated import evidence_for
+from permclust.metrics import ALONG_THE_DATA, Gower, MetricSetting, name_of
 from permclust.metrics.base import Rows
-from permclust.metrics.euclidean import Points
 from permclust.metrics.landmarks import FEW_DIMENSIONS
 from permclust.problem import Problem
+from permclust.problem.contradictions import first_contradiction
+from permclust.problem.requested import RequestedLimits
 from permclust.result import SILHOUETTES, Result
 from permclust.stop import Stop
 
-_SAMPLE = 2000  # Rows on which the choice is made and the evidence weighed. Both cost its square.
-_MATRIX_SAMPLE = 800  # The same for a precomputed matrix, which costs its cube.
 _SAMPLE_PER_CLUSTER = 5
 _FEWEST_TO_LEARN = 30
 _SMALL_MATRIX = 4 * 2500**2  # Bytes. Where the geometry all but fixes the clusters, a sample will do.
@@ -39,7 +40,8 @@ class Answer:
     Attributes
     ----------
     problem
-        The problem as it was stated, which holds the checked data. It is Euclidean for "auto".
+        The problem as it was stated, which holds the checked data. For "auto" it is Euclidean, and
+        holds the prepared rows: gaps are filled, indicators added, and a sparse matrix is projected.
     best
         Its result's ``stop_reason`` is "interrupted" if Ctrl-C ended the search.
     alternatives
@@ -55,54 +57,74 @@ def find_clusters(X: Any, request: Request) -> Answer:
     """Cluster the rows of ``X``. The request's metric may be "auto". Each result has its ``evidence``."""
     if request.seed is None:  # One seed for every search, so that it replays the whole answer.
         request = replace(request, seed=secrets.randbits(48))
-    settings = request.settings
     with progress.shown(request.progress):
-        if settings.get("metric", "auto") != "auto":
-            return _as_stated(Problem(X, **settings), request)
-        request = request.but(metric="euclidean")
-        # Another objective's value, and a decoder's lengths, are meant in the data's own units.
-        if settings.get("objective", "silhouette") not in SILHOUETTES or settings.get("decoder") is not None:
-            return _as_stated(Problem(X, **request.settings), request)
-        problem = Problem(X, **_sparing(request).settings)  # It checks the settings, and finds the outliers.
-        if problem.max_clusters == 1:
-            return _as_stated(problem, request)
-        return _automatic(problem, request)
+        if request.settings.get("metric", "auto") != "auto":
+            problem = Problem(X, **request.but(metric=_named_metric(request)).settings)
+            result = request.solve(problem)
+            return Answer(problem, Clustering(replace(result, evidence=evidence_for(problem, result))))
+        table = Table(X, request.categories)
+        problem, found = _automatic(table, request.but(metric="euclidean"))
+    best, *alternatives = (_in_terms_of(table, clustering) for clustering in found)
+    return Answer(problem, best, tuple(alternatives))
 
 
-def _as_stated(problem: Problem, request: Request) -> Answer:
-    result = request.solve(problem)
-    return Answer(problem, Clustering(replace(result, evidence=_evidence_in_metric(problem, result))))
+def _named_metric(request: Request) -> MetricSetting:
+    metric = request.settings["metric"]
+    if not request.categories:
+        return metric
+    if name_of(metric) != "gower":
+        raise ValueError(f'the metric {name_of(metric)!r} cannot use categories; use "auto" or "gower"')
+    return Gower((*request.categories, *(metric.categories if isinstance(metric, Gower) else ())))
 
 
-def _evidence_in_metric(problem: Problem, result: Result) -> evidence.Evidence:
-    curved = result.metric in ALONG_THE_DATA
-    if result.metric != "precomputed":  # Coordinates made from a metric would bend one cloud into valleys.
-        sample = _sample(np.flatnonzero(result.labels >= 0), _SAMPLE)
-        rows, labels = problem.X[sample], result.labels[sample]
-        if not np.ptp(rows, axis=0).any():
-            return "none"
-        points = Survey(rows, scaling.unchanged(rows)).unrounded
-    else:
-        genes = _sample(np.arange(problem.n_points), _MATRIX_SAMPLE)
-        distances, labels = problem.distances[np.ix_(genes, genes)], result.labels[problem.rows[genes]]
-        if not distances.any():
-            return "none"
-        points = components.from_distances(distances)
-    gaps = 0.0
-    if result.metric == "shape" and result.objective in SILHOUETTES:
-        gaps = evidence.from_shape(result.score, len(labels))
-    return evidence.verdict(max(gaps, evidence.significance(points, labels, curved)))
+def _in_terms_of(table: Table, clustering: Clustering) -> Clustering:
+    """From a clustering of the prepared rows to one of the user's own."""
+    assert clustering.geometry is not None
+    result, geometry = clustering.result, replace(clustering.geometry, preparation=table.preparation)
+    if geometry.name == "euclidean" and not table.keeps_columns:
+        geometry = replace(geometry, name="scaled")
+    result = replace(
+        result,
+        metric=geometry.name,
+        geometry=str(geometry),
+        centroids=table.centroids(result.labels),
+        notes=(*table.notes(result.labels), *result.notes),
+    )
+    return Clustering(result, geometry)
 
 
-def _automatic(problem: Problem, request: Request) -> Answer:
-    rows, kept = problem.X, np.ones(len(problem.X), dtype=bool)
-    kept[problem.outliers] = False
+def _automatic(table: Table, request: Request) -> tuple[Problem, list[Clustering]]:
+    """The stated problem, and clusterings of the prepared rows, the best first."""
+    settings = request.settings
+    # Another objective's value, and a decoder's lengths, are meant in the data's own units.
+    is_free = settings.get("objective", "silhouette") in SILHOUETTES and settings.get("decoder") is None
+    # The problem checks the settings, and finds the outliers.
+    problem = Problem(table.rows, **(_sparing(request) if is_free else request).settings)
+    # Pairs may have come from an iterator, which is now spent.
+    request = request.but(**{name: problem.settings[name] for name in ("must_link", "cannot_link")})
+    kept = ~table.is_empty | bool(settings.get("constraints"))  # A user's constraint sees every row.
+    kept[request.rules(len(kept)).named] = True
+    if is_free and problem.max_clusters > 1:
+        bulk = kept.copy()
+        bulk[problem.outliers] = False
+        if found := _in_chosen_geometries(table, problem, bulk, request):
+            return problem, found
+    plain = Geometry("euclidean")
+    result = request.solve(problem) if kept.all() else search(problem, kept, plain, request).result
+    return problem, [Clustering(replace(result, evidence=evidence_for(problem, result)), plain)]
+
+
+def _in_chosen_geometries(
+    table: Table, problem: Problem, kept: NDArray[np.bool_], request: Request
+) -> list[Clustering]:
+    """The best clustering of the ``kept`` rows and its alternatives; none if those rows are all equal."""
     fewest, most = _range_of_k(request, int(kept.sum()))
-    sample = _sample(np.flatnonzero(kept), max(_SAMPLE, _SAMPLE_PER_CLUSTER * fewest))
-    if not np.ptp(rows[sample], axis=0).any():
-        return _as_stated(problem, request)
-    survey = Survey(rows[sample], scaling.choose(rows[sample]))
-    searches = _Searches(rows, kept, sample, request)
+    sample = sample_of(np.flatnonzero(kept), max(SAMPLE, _SAMPLE_PER_CLUSTER * fewest))
+    rows = table.rows[sample]
+    if not np.ptp(rows, axis=0).any():
+        return []
+    survey = Survey(rows, scaling.choose(rows, table.owners))
+    searches = _Searches(problem, kept, sample, request)
     candidates = []
     if len(sample) >= max(_FEWEST_TO_LEARN, 2 * fewest):
         with progress.bar("Choosing a geometry"):
@@ -110,39 +132,51 @@ def _automatic(problem: Problem, request: Request) -> Answer:
         # k-means reads coordinates, so it cannot follow the shape metric.
         if survey.points.shape[1] <= FEW_DIMENSIONS and not isinstance(request.algorithm, KMeans):
             candidates.append(searches.shape_candidate(survey))
-    candidates = [one for one in candidates if one.n_clusters > 1 and searches.suits_sizes(one)]
+    candidates = [one for one in candidates if one.n_clusters > 1 and searches.suits_rules(one)]
+    found = []
     if candidates:
         winner, *others = _distinct(choice.ranked(survey, candidates))
         alternatives = [searches.briefly(other) for other in others]  # First, so that Ctrl-C loses nothing.
-        best = searches.fully(winner)
-    else:
-        alternatives, best = [], search(rows, kept, survey.straight(), request)
+        found = [searches.fully(winner), *alternatives]
+    if all(_has_failed(one.result, request) for one in found):
+        # With k free and no model to follow, a search has the most room to meet the rules.
+        found.append(search(problem, kept, survey.straight(), request))
+    found = [one for one in found if not _has_failed(one.result, request)] or found[:1]
     scores = [one.merit for one in candidates if one.family == "shape"]
     gaps = evidence.from_shape(max(scores, default=0.0), len(sample))
-    found = [_with_evidence(one, survey, sample, gaps) for one in _still_distinct([best, *alternatives])]
-    return Answer(problem, found[0], tuple(found[1:]))
+    return [_with_evidence(one, survey, sample, gaps) for one in _still_distinct(found)]
+
+
+def _has_failed(result: Result, request: Request) -> bool:
+    """Whether a search ran to its end, and did not meet the rules that the user gave."""
+    return request.has_rules and not result.feasible and result.stop_reason != "interrupted"
 
 
 class _Searches:
     """Runs the permutation search for the candidates of one ``sample`` of the ``kept`` rows."""
 
-    def __init__(self, rows: Points, kept: NDArray[np.bool_], sample: Rows, request: Request) -> None:
-        self._rows, self._kept, self._sample, self._request = rows, kept, sample, request
+    def __init__(self, stated: Problem, kept: NDArray[np.bool_], sample: Rows, request: Request) -> None:
+        self._stated, self._kept, self._sample, self._request = stated, kept, sample, request
         self._by_default = replace(request, algorithm=None, stop=None)
         self._shape: Clustering | None = None
+        rules = request.rules(len(kept))
+        self._rules = rules.among(np.flatnonzero(kept), rules.max_size)
 
     def shape_candidate(self, survey: Survey) -> Candidate:
         """The clusters of all rows in the shape metric, since a sample would thin out their curves."""
         geometry = Geometry("shape", survey.scaling)
-        self._shape = _whole(search(self._rows, self._kept, geometry, self._by_default))
+        self._shape = _whole(search(self._stated, self._kept, geometry, self._by_default))
         result = self._shape.result
         labels = np.unique(result.labels[self._sample].clip(0), return_inverse=True)[1]
         return survey.candidate("shape", labels, geometry, result.score)
 
-    def suits_sizes(self, candidate: Candidate) -> bool:
-        """Whether its clusters are at least half as large as the user asked, so that repair keeps them."""
+    def suits_rules(self, candidate: Candidate) -> bool:
+        """Whether the rules allow its k, and its clusters are large enough that repair keeps them."""
+        floor = self._request.settings.get("min_cluster_size")
+        if first_contradiction(self._rules, RequestedLimits(candidate.n_clusters, None, None, floor)):
+            return False
         smallest = np.bincount(candidate.labels).min() * self._kept.sum() / len(self._sample)
-        return bool(2 * smallest >= (self._request.settings.get("min_cluster_size") or 0))
+        return bool(2 * smallest >= (floor or 0))
 
     def fully(self, candidate: Candidate) -> Clustering:
         """The user's search, at the candidate's level."""
@@ -165,9 +199,9 @@ class _Searches:
             # The sample may have missed some of very many small clusters.
             missed = math.floor(2 * k * math.exp(-len(self._sample) / k))
             request = request.but(min_clusters=k, max_clusters=min(most, k + missed))
-            return search(self._rows, self._kept, candidate.geometry, request)
+            return search(self._stated, self._kept, candidate.geometry, request)
         request = request.but(n_clusters=k, min_clusters=None, max_clusters=None)
-        return search(self._rows, self._kept, candidate.geometry, request)
+        return search(self._stated, self._kept, candidate.geometry, request)
 
 
 def _whole(clustering: Clustering) -> Clustering:
@@ -181,18 +215,17 @@ def _range_of_k(request: Request, n: int) -> tuple[int, int]:
     settings = request.settings
     fewest = settings.get("n_clusters") or settings.get("min_clusters") or 2
     most = settings.get("n_clusters") or settings.get("max_clusters") or n
-    return max(2, fewest), min(most, n // (settings.get("min_cluster_size") or 1))
+    for_sizes = math.ceil(n / (settings.get("max_cluster_size") or n))
+    return max(2, fewest, for_sizes), min(most, n // (settings.get("min_cluster_size") or 1))
 
 
 def _sparing(request: Request) -> Request:
-    """The request with a small matrix, unless that could not hold its clusters."""
+    """The request with a small matrix, unless that could not hold its clusters or serve its rules."""
+    if request.has_rules:
+        return request
     fewest = request.settings.get("n_clusters") or request.settings.get("min_clusters") or 2
     enough = max(_SMALL_MATRIX, 4 * (4 * _SAMPLE_PER_CLUSTER * fewest) ** 2)
     return request.but(memory_limit=min(enough, request.settings.get("memory_limit", enough)))
-
-
-def _sample(rows: Rows, size: int) -> Rows:
-    return np.sort(np.random.default_rng(0).permutation(rows)[:size])
 
 
 def _distinct(ranked: list[Candidate]) -> list[Candidate]:

@@ -10,10 +10,12 @@ from permclust.automatic import centres, components, scaling
 from permclust.automatic.communities import Communities, Graph
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.mixtures import WIDTH, Fit, Fitter, Mixture
-from permclust.metrics.base import Block
+from permclust.metrics.base import Block, Rows
 from permclust.metrics.euclidean import Euclidean, Points
 from permclust_operators.protocols import Labels
 
+#: Rows on which the choice is made and the evidence weighed. Both cost its square.
+SAMPLE = 2000
 _LEVELS = (*range(2, 13), 14, 16, 20, 25)  # Beyond 12, neighbouring levels differ little.
 _POINTS_PER_CLUSTER = 5  # Fewer points do not show a cluster's form.
 _MOST_LEARNED = 120  # More clusters than this are found only where they are plain.
@@ -134,6 +136,11 @@ class Survey:
             # Modularity alone would cut one cloud into many pieces, whose borders are uncertain.
             found.append(replace(one, merit=one.merit * one.certainty**3))
         return found
+
+
+def sample_of(rows: Rows, size: int) -> Rows:
+    """Up to ``size`` of ``rows``, in order, and the same on every call."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:size])
 
 
 def _chance(labels: Labels) -> float:

@@ -1,6 +1,7 @@
 """A fitted geometry: plain arrays that take any rows to the space in which they are clustered."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from permclust.automatic.centres import Centres
 from permclust.automatic.communities import Communities
 from permclust.automatic.components import Components
 from permclust.automatic.mixtures import WIDTH, Mixture
+from permclust.automatic.preparation import Completion
+from permclust.automatic.projection import Projection
 from permclust.automatic.scaling import Scaling
 from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
@@ -32,9 +35,11 @@ class Geometry:
     name
         "euclidean", "scaled", "shape", "centres", "covariance" or "graph": the result's ``metric``.
     scaling
-        The first step. None leaves the rows as they are.
+        None leaves the columns as they are.
     components, model
         For a learned distance. Points are as far apart as their memberships of the ``model``'s clusters.
+    preparation
+        The step before all these, for gaps, categories and sparse rows.
     """
 
     name: str
@@ -43,15 +48,18 @@ class Geometry:
     model: Centres | Mixture | Communities | None = None
     #: The standard deviation of the first component.
     spread: float = 1.0
+    preparation: Completion | Projection | None = None
 
     @property
     def metric(self) -> str:
         """The metric of `Problem` that applies after `transform`."""
         return "shape" if self.name == "shape" else "euclidean"
 
-    def transform(self, rows: Points) -> Points:
-        """The coordinates of ``rows``, fitted or new."""
-        points = rows if self.scaling is None else self.scaling.transform(rows)
+    def transform(self, rows: Any) -> Points:
+        """The coordinates of ``rows``, fitted or new, which may have gaps or be sparse."""
+        points = rows if self.preparation is None else self.preparation.transform(rows)
+        if self.scaling is not None:
+            points = self.scaling.transform(points)
         if self.components is None or self.model is None:
             return points
         points = self.components.transform(points)
@@ -65,6 +73,8 @@ class Geometry:
 
     def __str__(self) -> str:
         words, scaling = _WORDS[self.name], self.scaling
+        if isinstance(self.preparation, Projection) and self.preparation.by_direction:
+            return f"{words}, on {self.preparation.axes.shape[1]} components of the sparse rows' directions"
         if scaling is None:
             return words
         if scaling.rescaled:

@@ -11,7 +11,9 @@ from permclust.algorithms.kmeans import KMeans
 from permclust.algorithms.linkage import Linkage
 from permclust.algorithms.protocol import Algorithm
 from permclust.automatic.geometry import Geometry
-from permclust.metrics.euclidean import Points
+from permclust.constraints.pairs import checked_pairs
+from permclust.constraints.protocol import Constraint, Partition, as_constraints
+from permclust.constraints.rules import Rules
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.stop import Stop
@@ -36,6 +38,18 @@ class Request:
         """The same request, with some ``settings`` changed."""
         return replace(self, settings=self.settings | settings)
 
+    @property
+    def has_rules(self) -> bool:
+        """Whether a largest size, pairs or constraints of the user's own are given."""
+        given = (self.settings.get(name) for name in ("max_cluster_size", "must_link", "cannot_link"))
+        return bool(self.settings.get("constraints")) or any(rule is not None for rule in given)
+
+    def rules(self, n_rows: int) -> Rules:
+        """The largest size and the pairs."""
+        must_link = checked_pairs("must_link", self.settings.get("must_link"), n_rows)
+        cannot_link = checked_pairs("cannot_link", self.settings.get("cannot_link"), n_rows)
+        return Rules(n_rows, self.settings.get("max_cluster_size"), must_link, cannot_link)
+
     def solve(self, problem: Problem, start: Labels | None = None) -> Result:
         """The result of the search, or its best so far if Ctrl-C ends it."""
         try:
@@ -54,20 +68,43 @@ class Clustering:
     geometry: Geometry | None = None
 
 
-def search(rows: Points, kept: NDArray[np.bool_], geometry: Geometry, request: Request) -> Clustering:
-    """Cluster the ``kept`` rows in ``geometry``. The others are outliers."""
-    points = geometry.transform(rows[kept])
+class _AsStated(Constraint):
+    """A user's constraint, which sees the ``stated`` problem and its columns in whatever geometry."""
+
+    def __init__(self, constraint: Constraint, stated: Problem) -> None:
+        self._constraint, self._scorer = constraint, stated.scorer()
+        self.needs_every_partition = constraint.needs_every_partition
+
+    @property
+    def name(self) -> str:
+        return self._constraint.name
+
+    def violation(self, partition: Partition) -> float:
+        return self._constraint.violation(self._scorer.partition(partition.labels))
+
+    def repair(self, partition: Partition) -> Labels:
+        return self._constraint.repair(self._scorer.partition(partition.labels))
+
+
+def search(stated: Problem, kept: NDArray[np.bool_], geometry: Geometry, request: Request) -> Clustering:
+    """Cluster the ``kept`` rows of the ``stated`` problem in ``geometry``. The others get -1."""
+    rows = np.flatnonzero(kept)
+    points = geometry.transform(stated.X[rows])
+    rules = request.rules(len(kept))
+    settings = request.settings | rules.among(rows, rules.max_size).as_settings()
+    settings["metric"] = geometry.metric
+    own_constraints = as_constraints(stated.settings["constraints"])
+    settings["constraints"] = [_AsStated(constraint, stated) for constraint in own_constraints]
     start = None
-    settings: dict[str, Any] = request.settings | {"metric": geometry.metric}
     if geometry.model is not None:
         if not isinstance(request.algorithm, KMeans | Linkage):  # These make their own starts.
             start = geometry.likeliest(points)
         # Between tight groups of memberships, a point on a border would pass for an outlier.
         settings["min_cluster_size"] = settings.get("min_cluster_size") or 1
-    problem = Problem(points, **settings)
-    result = request.solve(problem, start)
-    labels = np.full(len(rows), -1)
-    labels[kept] = result.labels
-    centroids = np.array([rows[labels == cluster].mean(axis=0) for cluster in range(result.n_clusters)])
-    result = replace(result, labels=labels, centroids=centroids, metric=geometry.name, geometry=str(geometry))
-    return Clustering(result, geometry)
+    result = request.solve(Problem(points, **settings), start)
+    labels = np.full(len(kept), -1)
+    labels[rows] = result.labels
+    details = dict(result.details)
+    if "medoids" in details:
+        details["medoids"] = rows[details["medoids"]]
+    return Clustering(replace(result, labels=labels, details=details), geometry)

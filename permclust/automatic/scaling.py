@@ -1,6 +1,6 @@
 """Decides which columns count, and puts them on one scale if they are in different units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from permclust.metrics.landmarks import FEW_DIMENSIONS
 _UNLIKE = 4  # Spreads that differ by this factor are taken to be in different units.
 _WIDE = 40  # More columns than this are usually one instrument's readings, such as pixels.
 _SKEWED = 1.0  # The usual mark of a highly skewed distribution.
-_RANGE_IN_SPREADS = 6  # A Gaussian's range. It keeps a column that is nearly constant from being blown up.
+RANGE_IN_SPREADS = 6  # A Gaussian's range. It keeps a column that is nearly constant from being blown up.
 _FEW_VALUES = 10
 _RELATED = 0.1  # The share of another column's variance that a related column explains, beyond chance.
 
@@ -67,25 +67,39 @@ def unchanged(rows: Points) -> Scaling:
     return Scaling(columns, values.min(axis=0), 0 * units, units, _steps(values), columns[:0], False)
 
 
-def choose(rows: Points) -> Scaling:
-    """The scaling that suits ``rows``, of which some differ."""
+def choose(rows: Points, owners: Rows | None = None) -> Scaling:
+    """The scaling that suits ``rows``, of which some differ. ``owners`` are as in `Table`."""
+    owners = np.full(rows.shape[1], -1) if owners is None else owners
     varying = np.flatnonzero(np.ptp(rows, axis=0) > 0)
-    unrelated = varying[_unrelated(rows[:, varying])]
+    unrelated = varying[_unrelated(rows[:, varying], owners[varying] >= 0)]
     columns = np.setdiff1d(varying, unrelated)
-    values = rows[:, columns]
+    values, is_measured = rows[:, columns], owners[columns] < 0
     lows, ranges = values.min(axis=0), np.ptp(values, axis=0)
     boxed = (values - lows) / ranges  # From 0 to 1, so that no power overflows.
-    spreads = boxed.std(axis=0) * ranges
-    if not _in_different_units(spreads):
+    if is_measured.all() and not _in_different_units(boxed.std(axis=0) * ranges):
         units = np.full(len(columns), ranges.max())
         return Scaling(columns, lows, 0 * units, units, _steps(values), unrelated, False)
     # In few dimensions a skew is more often a small cluster than a long tail, and can be seen as it is.
-    amounts = (lows >= 0) & (_skewness(boxed) > _SKEWED) & (len(columns) > FEW_DIMENSIONS)
+    amounts = is_measured & (lows >= 0) & (_skewness(boxed) > _SKEWED) & (is_measured.sum() > FEW_DIMENSIONS)
     knees = np.where(amounts, boxed.mean(axis=0) * ranges / 2, 0)
-    logged = _logged(values - lows, knees)
-    ranges = logged.max(axis=0)
-    units = ranges * np.maximum((logged / ranges).std(axis=0), 1 / _RANGE_IN_SPREADS)
+    units = _spreads(_logged(values - lows, knees), owners[columns])
     return Scaling(columns, lows, knees, units, _steps(values), unrelated, True)
+
+
+def even(rows: Points, owners: Rows) -> Scaling:
+    """The scaling that gives every column of ``rows`` one spread, and does no more."""
+    plain = unchanged(rows)
+    units = _spreads(rows[:, plain.columns] - plain.lows, owners[plain.columns])
+    return replace(plain, units=units, rescaled=True)
+
+
+def _spreads(values: Points, owners: Rows) -> Points:
+    """The spread of each column, which starts at 0. A category's indicators together count as one column."""
+    ranges = values.max(axis=0)
+    deviations = (values / ranges).std(axis=0)
+    for category in np.unique(owners[owners >= 0]):
+        deviations[owners == category] = np.linalg.norm(deviations[owners == category])
+    return ranges * np.maximum(deviations, 1 / RANGE_IN_SPREADS)
 
 
 def _logged(values: Points, knees: Points) -> Points:
@@ -113,19 +127,19 @@ def _steps(values: Points) -> Points:
     return gaps.min(axis=0, where=gaps > 0, initial=1.0)
 
 
-def _unrelated(values: Points) -> NDArray[np.bool_]:
+def _unrelated(values: Points, is_indicator: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Marks the columns of a few whole values that say nothing of any other, among enough measurements.
 
-    Such a column, a year or a batch, would cut every cluster into slices.
+    Such a column, a year or a batch, would cut every cluster into slices. A category is always kept.
     """
     n, width = values.shape
     found = np.zeros(width, dtype=bool)
-    if width > _WIDE:
+    if np.count_nonzero(~is_indicator) > _WIDE:
         return found
     boxed = (values - values.min(axis=0)) / np.ptp(values, axis=0)
     scores = (boxed - boxed.mean(axis=0)) / boxed.std(axis=0)
     n_measurements = 0
-    for column in range(width):
+    for column in np.flatnonzero(~is_indicator):
         levels, groups, sizes = np.unique(values[:, column], return_inverse=True, return_counts=True)
         if len(levels) > min(_FEW_VALUES, n / 2) or not _on_a_grid(levels):
             n_measurements += 1

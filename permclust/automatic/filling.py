@@ -1,0 +1,83 @@
+"""Fills each missing cell from the rows that are nearest in the cells present (Troyanskaya and others, 2001).
+
+It takes their middle value. A mean would put a row between two clusters, and between whole numbers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from permclust.automatic.scaling import RANGE_IN_SPREADS
+from permclust.metrics.base import Rows
+from permclust.metrics.euclidean import Points
+
+_MOST_DONORS = 2000
+_ASKED = 5  # The nearest donors that have a cell decide its value,
+_NEIGHBOURS = 40  # if they are among this many.
+_BLOCK_CELLS = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """The ``donors`` are rows of the data, with their own gaps. ``medians`` serve where no neighbour can."""
+
+    donors: Points
+    medians: Points
+
+    def transform(self, rows: Points) -> Points:
+        """``rows`` with no gap. What a row is given depends on that row alone."""
+        incomplete = np.flatnonzero(np.isnan(rows).any(axis=1))
+        if not len(incomplete):
+            return rows
+        filled, neighbours = rows.copy(), _Neighbours(self.donors, self.medians)
+        step = 1 + _BLOCK_CELLS // max(len(self.donors), _NEIGHBOURS * rows.shape[1])
+        for start in range(0, len(incomplete), step):
+            block = incomplete[start : start + step]
+            gap_rows, gap_columns = np.nonzero(np.isnan(rows[block]))
+            offered = self.donors[neighbours.of(rows[block])[gap_rows], gap_columns[:, None]]
+            offered[np.isfinite(offered).cumsum(axis=1) > _ASKED] = np.nan
+            filled[block[gap_rows], gap_columns] = _middle(offered, self.medians[gap_columns])
+        return filled
+
+
+def of(rows: Points) -> Filling:
+    """The filling that draws on a sample of ``rows``. A column with no value is filled with 0."""
+    order = np.random.default_rng(0).permutation(len(rows))
+    donors = rows[order[:_MOST_DONORS]]
+    return Filling(donors, _middle(donors.T, np.zeros(rows.shape[1])))
+
+
+def _middle(values: Points, otherwise: Points) -> Points:
+    """The lower median of each row without its NaN, or ``otherwise`` if nothing is left."""
+    counts = np.isfinite(values).sum(axis=1)
+    medians = np.sort(values, axis=1)[np.arange(len(values)), (counts - 1) // 2]
+    return np.where(counts > 0, medians, otherwise)
+
+
+class _Neighbours:
+    """Ranks donors by squared distance over a row's cells, in columns of one spread.
+
+    A donor's own gap counts by its expected square, so that no donor is near by having few cells.
+    """
+
+    def __init__(self, donors: Points, medians: Points) -> None:
+        present = ~np.isnan(donors)
+        offsets = np.where(present, donors - medians, 0)
+        ranges = np.ptp(offsets, axis=0)
+        ranges[ranges == 0] = np.inf
+        boxed = offsets / ranges  # So that no square overflows.
+        variances = (boxed**2).sum(axis=0) / present.sum(axis=0).clip(1)
+        spreads = np.sqrt(variances).clip(1 / RANGE_IN_SPREADS)
+        self._medians, self._units = medians, ranges * spreads
+        self._points = boxed / spreads
+        self._squares = np.where(present, boxed**2, variances) / spreads**2
+
+    def of(self, rows: Points) -> Rows:
+        """For each of ``rows``, its nearest donors, the nearest first."""
+        present = ~np.isnan(rows)
+        points = np.where(present, (rows - self._medians) / self._units, 0)
+        squares = present @ self._squares.T - 2 * points @ self._points.T  # Less the row's own square.
+        squares = squares.round(8)  # A product's last digits vary with the other rows, and would break ties.
+        count = min(_NEIGHBOURS, len(self._points))
+        nearest = squares.argpartition(count - 1, axis=1)[:, :count]
+        return np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(axis=1), 1)
