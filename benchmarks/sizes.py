@@ -1,4 +1,4 @@
-"""Equal and nearly equal sizes: the time to reach the sum of squares of k-means-constrained, on one thread."""
+"""Equal and nearly equal sizes: the time to reach the value of k-means-constrained, on one thread."""
 
 import math
 import statistics

@@ -66,12 +66,15 @@ class Assignment:
             return colours
         if not n_linked:
             return transport(costs, np.full(k, room.floor), np.full(k, room.ceiling), prices)
+        if room.floor > 1 or room.ceiling < len(self.links.group_of):
+            self._estimate_prices(costs, prices)
         colours = colours.copy()
         is_coloured = self._colour(costs, colours[:n_linked], prices, rng)
         loads = np.bincount(colours[:n_linked], self.links.graph.weights, k).astype(np.int64)
         lower, upper = np.maximum(room.floor - loads, 0), np.maximum(room.ceiling - loads, 0)
         if room.spare and lower.sum() <= room.spare:
-            colours[n_linked:] = transport(np.ascontiguousarray(costs[:, n_linked:]), lower, upper, prices)
+            spare_costs = np.ascontiguousarray(costs[:, n_linked:])
+            colours[n_linked:] = transport(spare_costs, lower, upper, prices.copy())
         sizes = np.bincount(colours, self.links.weights, k)
         heaviest = max(self._heavy_weights, default=1)
         sizes_bind = sizes.min() - heaviest < room.floor or sizes.max() + heaviest > room.ceiling
@@ -83,6 +86,12 @@ class Assignment:
         for weight in (*self._heavy_weights, 1):
             self._exchange_equals(costs, colours, weight, rng)
         return colours
+
+    def _estimate_prices(self, costs: Floats, prices: Floats) -> None:
+        """Set the prices of a relaxation, in which groups may be split and nothing must be apart."""
+        k, links = len(costs), self.links
+        by_point = (costs / links.weights).take(links.group_of, axis=1)
+        transport(by_point, np.full(k, self._room.floor), np.full(k, self._room.ceiling), prices)
 
     def _colour(self, costs: Floats, colours: Ints, prices: Floats, rng: np.random.Generator) -> bool:
         """Colour the linked groups in place. Returns whether the rules can then all be kept."""

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Ints
+from permclust.constraints.assignment import Assignment
 from permclust.constraints.links import Links
 from permclust.constraints.pairs import CannotLink, MustLink
 from permclust.constraints.protocol import Constraint
-from permclust.constraints.sizes import Ceiling
+from permclust.constraints.sizes import Ceiling, Limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,10 @@ class Rules:
     def n_large_groups(self) -> int:
         """The groups that fill more than half of a cluster, so that no two of them fit in one."""
         return int(np.count_nonzero(2 * self.links.weights > self.ceiling))
+
+    def assignment(self, limits: Limits) -> Assignment:
+        """The assignment that keeps these rules, and the floor of ``limits``."""
+        return Assignment(self.links, limits.floor, self.ceiling)
 
     def as_settings(self) -> dict[str, Any]:
         """The arguments of `Problem` that give these rules, in a form that can be stored and compared."""

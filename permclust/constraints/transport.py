@@ -74,8 +74,9 @@ def _solve(
         surplus[c] = sizes[c] - quotas[c]
         surplus[k] += quotas[c]
         potentials[c] = prices[c]
-        total_surplus += max(0, surplus[c])
-        largest = max(largest, upper[c] + max(0, surplus[c]))  # It may fill up before it sheds its surplus.
+        shed: int = max(0, surplus[c])
+        total_surplus += shed
+        largest = max(largest, upper[c] + shed)  # It may fill up before it sheds its surplus.
     total_surplus += max(0, surplus[k])
     if total_surplus == 0 or total_surplus > most_surplus:
         return total_surplus == 0
@@ -131,9 +132,9 @@ def _build(costs: Floats, labels: Labels, network: Network, own: Floats) -> None
         for a in range(len(sizes)):
             least, mover = np.inf, 0
             for i in range(sizes[a]):
-                j = np.uint64(members[a, i])  # Unsigned, to skip the test for a negative index.
-                if row[j] - own[j] < least:
-                    least, mover = row[j] - own[j], members[a, i]
+                member = np.uint64(members[a, i])  # Unsigned, to skip the test for a negative index.
+                if row[member] - own[member] < least:
+                    least, mover = row[member] - own[member], members[a, i]
             lengths[a, b], movers[a, b] = least, mover
 
 

@@ -54,7 +54,7 @@ class GeneralClimb:
             if not self._can_move():
                 return
             labels = self._shift(labels, points, target, tries)
-            if self._exchanges and self._broke_a_rule:
+            if self._exchanges and self._broke_a_rule and self._current.feasible:
                 labels = self._exchange(labels, source, target, costs[target] - costs[source], tries)
             if self._merge and self._accept(np.where(labels == source, target, labels)):
                 return  # The other borders are out of date.

@@ -12,7 +12,6 @@ from permclust import metrics
 from permclust._support import checks, partitions
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
-from permclust.constraints.assignment import Assignment
 from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
 from permclust.constraints.rules import Rules
@@ -77,7 +76,7 @@ class Problem:
         The rows set aside, whose label is always -1.
     n_points, n_genes
         The number of points in the search, and the length of a permutation.
-    min_clusters, max_clusters, min_cluster_size
+    min_clusters, max_clusters, min_cluster_size, max_cluster_size
         The limits in force. ``limits`` holds them as they apply to the points in the search.
     rules, assignment
         The largest size and the pairs, for the points in the search; and the `Assignment` that keeps them
@@ -160,9 +159,13 @@ class Problem:
         self.limits = setup.limits_for_points(limits, self.row_map)
         self.rules = setup.rules_for_points(self._row_rules, self.limits, self.row_map)
         has_own_floor = (requested.min_cluster_size or 1) > 1 and not self.is_raw
-        self.assignment: Assignment | None = None
-        if self.rules.constraints or has_own_floor:
-            self.assignment = Assignment(self.rules.links, self.limits.floor, self.rules.ceiling)
+        self.assignment = (
+            self.rules.assignment(self.limits) if self.rules.constraints or has_own_floor else None
+        )
+        # A floor above half the mean size is likely to bind, and then borders run where no edge is long.
+        self._floor_is_tight = has_own_floor and 2 * limits.fewest * limits.floor > self._row_rules.n
+        if self.rules.constraints or self._floor_is_tight:
+            setup.check_room_for_costs(self.limits, self.n_points)
 
         own_rules = *self.rules.constraints, *self._own_constraints
         self.constraints: tuple[Constraint, ...] = (self.limits, *own_rules)
@@ -170,11 +173,8 @@ class Problem:
         if self.objective.guards == "all" and self.settings["safeguards"] and not has_own_rules:
             self.constraints += (setup.safeguards_for(self.space, self.limits),)
 
-        # A floor above half the mean size is likely to bind, and then borders run where no edge is long.
-        is_tight = has_own_floor and 2 * limits.fewest * limits.floor > self._row_rules.n
-        self.decoder: Decoder = self.settings["decoder"] or (
-            Separators() if is_tight else default_decoder(self)
-        )
+        decoder = self.settings["decoder"] or (Separators() if self._floor_is_tight else None)
+        self.decoder: Decoder = decoder or default_decoder(self)
         self.n_genes = calls.checked_length(self)
 
     # The data
@@ -288,10 +288,7 @@ class Problem:
         """From a label for each point in the search to a label for each row."""
         if not self.sampled or self.assignment is None:
             return self.row_map.row_labels(labels, self.min_cluster_size)
-        rules = self._row_rules
-        return self.row_map.ruled_row_labels(
-            labels, Assignment(rules.links, self.min_cluster_size, rules.ceiling)
-        )
+        return self.row_map.ruled_row_labels(labels, self._row_rules.assignment(self._row_limits))
 
     def point_labels(self, labels: ArrayLike) -> Labels:
         """From a label for each row to one for each point in the search. A -1 joins its nearest point."""
@@ -330,7 +327,7 @@ class Problem:
 
     def fit_to_limits(self, labels: Labels) -> Labels:
         """Labels near these, which must run from 0 with no gap, that are within `limits`."""
-        if self.assignment is not None:
+        if self._floor_is_tight:
             sizes = np.bincount(labels)
             if len(sizes) == self.limits.fewest and sizes.min() < self.limits.floor:  # Nothing may merge.
                 return self.fit_to_rules(labels)

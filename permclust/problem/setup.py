@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import metrics
+from permclust._support import memory
 from permclust._support.arrays import Ints
 from permclust.constraints.assignment import Assignment
 from permclust.constraints.rules import Rules
@@ -18,6 +19,8 @@ from permclust.problem.outliers import find_outliers
 from permclust.problem.requested import HANDFUL, RequestedLimits, default_floor
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
+
+_COST_TABLES = 5  # The most arrays of k by n costs that a constrained climb holds at once.
 
 
 def check_needs(objective: Objective, metric_name: str, requested: RequestedLimits) -> None:
@@ -142,6 +145,12 @@ def rules_for_points(rules: Rules, limits: Limits, row_map: RowMap) -> Rules:
     # The linked rows are all in the sample, so a cluster may hold more than its share of them.
     share = -(-rules.max_size * len(row_map.sample) // rules.n)
     return rules.among(row_map.sample, max(share, limits.floor, int(rules.links.weights.max())))
+
+
+def check_room_for_costs(limits: Limits, n_points: int) -> None:
+    """Refuse now if the costs by which points are assigned under rules would not fit in memory."""
+    purpose = f"assigning {n_points:,} points to {limits.most:,} clusters under rules"
+    memory.require(_COST_TABLES * 8 * limits.most * n_points, purpose, "fewer clusters need less")
 
 
 def safeguards_for(space: SearchSpace, limits: Limits) -> Safeguards:

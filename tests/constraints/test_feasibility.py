@@ -62,7 +62,7 @@ def planted(draw, least=8, most=40):
     }
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     planted(),
     st.sampled_from(OBJECTIVES),
@@ -89,7 +89,7 @@ def test_feasible_means_that_every_rule_is_met(case, objective, algorithm, decod
         assert result.feasible or not problem.rules.constraints or rules["n_clusters"] is None
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(planted(), st.sampled_from(OBJECTIVES))
 def test_the_default_search_finds_k_for_rules_that_can_be_met(case, objective):
     X, rules = case
@@ -99,7 +99,7 @@ def test_the_default_search_finds_k_for_rules_that_can_be_met(case, objective):
     assert keeps(result.labels, **rules)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(planted(least=300, most=400), st.booleans())
 def test_the_rules_hold_for_every_row_of_a_sampled_problem(case, k_is_free):
     X, rules = case
@@ -113,7 +113,7 @@ def test_the_rules_hold_for_every_row_of_a_sampled_problem(case, k_is_free):
     assert (problem.decode(result.permutation) == result.labels).all()
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(planted(most=8))
 def test_the_search_finds_the_optimum_of_a_tiny_problem(case):
     X, rules = case

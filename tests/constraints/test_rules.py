@@ -165,3 +165,14 @@ def test_a_users_rule_is_never_shown_a_sample():
 def test_a_problem_without_rules_has_no_assignment():
     assert pc.Problem(BLOBS).assignment is None
     assert pc.Problem(BLOBS, min_cluster_size=2).assignment is None
+
+
+def test_equal_sizes_where_every_row_is_in_a_pair():
+    X, truth = naive.blobs([30] * 6, spacing=3)
+    pairs = np.random.default_rng(0).integers(180, size=(900, 2))
+    same = truth[pairs[:, 0]] == truth[pairs[:, 1]]
+    problem = pc.Problem(
+        X, 6, objective="sum_of_squares", max_cluster_size=30, must_link=pairs[same], cannot_link=pairs[~same]
+    )
+    result = pc.solve(problem, seed=0)
+    assert result.feasible and result.value <= problem.value(truth) * (1 + 1e-9)
