@@ -76,7 +76,8 @@ def _solve(
         potentials[c] = prices[c]
         shed: int = max(0, surplus[c])
         total_surplus += shed
-        largest = max(largest, upper[c] + shed)  # It may fill up before it sheds its surplus.
+        places: int = upper[c] + shed  # It may fill up before it sheds its surplus.
+        largest = max(largest, places)
     total_surplus += max(0, surplus[k])
     if total_surplus == 0 or total_surplus > most_surplus:
         return total_surplus == 0
