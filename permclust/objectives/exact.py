@@ -18,15 +18,36 @@ if TYPE_CHECKING:
 
 def exact_distances(problem: "Problem", rows: Ints, partners: Ints, scope: Ints) -> Floats:
     """The distance from each of ``rows`` of X to its partner. All are among ``scope``, the labelled rows."""
-    data = problem.X
-    if problem.metric_name == "precomputed":
-        return np.where(rows == partners, 0.0, data[rows, partners].astype(np.float64))
-    distances = np.empty(len(rows))
-    if problem.settings["metric"] in ("euclidean", "l2"):
-        _fill_euclidean(data, rows, partners, distances)
-        return distances
+    metric_name = problem.settings["metric"]
+    if metric_name == "precomputed":
+        return np.where(rows == partners, 0.0, problem.X[rows, partners].astype(np.float64))
+    if problem.points is None:
+        return _from_metric(problem, rows, partners, scope)
 
+    points = problem.X
+    if metric_name in ("euclidean", "l2"):
+        distances = np.empty(len(rows))
+        _fill_euclidean(points, rows, partners, distances)
+        return distances
+    if metric_name in ("cityblock", "manhattan", "l1"):
+        return np.abs(points[rows] - points[partners]).sum(axis=1)
+    if metric_name in ("cosine", "correlation"):
+        centred = metric_name == "correlation"
+        chords = _directions(points[rows], centred) - _directions(points[partners], centred)
+        return np.square(chords).sum(axis=1) / 2
+    return _from_metric(problem, rows, partners, scope)
+
+
+def _directions(points: Floats, centred: bool) -> Floats:
+    scaled = points / np.abs(points).max(axis=1, keepdims=True)  # So that their squares can be held.
+    if centred:
+        scaled -= scaled.mean(axis=1, keepdims=True)
+    return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
+
+
+def _from_metric(problem: "Problem", rows: Ints, partners: Ints, scope: Ints) -> Floats:
     metric, positions = problem.row_map.metric_for(scope)
+    distances = np.empty(len(rows))
     for partner in np.unique(partners):
         paired = partners == partner
         sources = positions[np.searchsorted(scope, rows[paired])]
@@ -35,13 +56,13 @@ def exact_distances(problem: "Problem", rows: Ints, partners: Ints, scope: Ints)
     return distances
 
 
-def _block(metric: "Metric", rows: Ints, columns: Ints) -> np.ndarray:
+def _block(metric: "Metric", rows: Ints, columns: Ints) -> Floats:
     """Distances before they are rounded, from a metric that has them. The others work in float32."""
     if hasattr(metric, "_distances"):
         return metric._distances(rows, columns)
     block = np.empty((len(rows), len(columns)), dtype=np.float32)
     metric.against(columns)(rows, block)
-    return block
+    return np.ldexp(block, -metric.exponent, dtype=np.float64)
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
 
@@ -122,7 +123,7 @@ def test_value_is_in_the_datas_own_units(objective, scale, shift):
 
 
 @pytest.mark.parametrize("objective", ["medoids", "dunn"])
-@pytest.mark.parametrize("metric", ["cityblock", "cosine", "seuclidean"])
+@pytest.mark.parametrize("metric", ["cityblock", "cosine", "correlation", "seuclidean"])
 def test_other_metrics_and_their_matrices(objective, metric):
     X, labels = blobs([10, 15, 10], spacing=3, columns=3)
     matrix = squareform(pdist(X, metric))
@@ -179,3 +180,12 @@ def test_what_is_lacking_is_named():
     for objective in "calinski_harabasz", "davies_bouldin":
         with pytest.raises(ValueError, match=f"{objective} needs coordinates"):
             pc.Problem(cdist(X, X), metric="precomputed", objective=objective)
+
+
+@pytest.mark.parametrize("objective", ["medoids", "dunn"])
+@pytest.mark.parametrize("scale", [1, 1e-30])
+def test_sparse_rows_keep_their_units(objective, scale):
+    X, truth = blobs([10, 10, 10])
+    result = pc.solve(pc.Problem(csr_array(X * scale), 3, objective=objective), stop=pc.Stop(300), seed=0)
+    unit = scale if objective == "medoids" else 1
+    assert result.value / unit == pytest.approx(naive_value(objective, X, truth), rel=1e-6)
