@@ -41,12 +41,13 @@ class Classifier:
         self._geometry, self._labels = geometry, result.labels
         kept = np.flatnonzero(result.labels >= 0)
         self._copies = _copies_of(data, kept)
-        labels = result.labels
+        labels, medoids = result.labels, result.medoids
         if geometry is not None:
             points = geometry.transform(data.values[kept])
             data = CheckedData(points, Columns(points.shape[1]), geometry.metric)
             labels = labels[kept]
-        self._targets, self._target_labels = _targets(data, labels, result.medoids)
+            medoids = None if medoids is None else kept.searchsorted(medoids)
+        self._targets, self._target_labels = _targets(data, labels, medoids)
 
     def classify(self, new: Any) -> Ints:
         """A label for each of the checked rows ``new``."""

@@ -85,3 +85,42 @@ def test_a_pickle_predicts_the_same_in_a_new_interpreter():
         [sys.executable, "-c", code], input=pickle.dumps((model, new)), capture_output=True
     )
     assert child.stdout.decode().strip() == str(model.predict(new).tolist())
+
+
+def test_columns_are_matched_by_name():
+    frame = pd.DataFrame(BLOBS.X, columns=["a", "b"])
+    model = PermutationClustering().fit(frame)
+    moved = (frame + 0.1).assign(other="x")[["other", "b", "a"]]
+    assert model.predict(moved).tolist() == model.result_.classify(moved).tolist() == model.labels_.tolist()
+    with pytest.raises(ValueError, match="no column named 'b'"):
+        model.predict(frame[["a"]])
+
+
+def test_masked_cells_are_missing():
+    X = np.column_stack([BLOBS.X, BLOBS.X])
+    X[::9, 0] = X[5] = -9999
+    masked = np.ma.masked_equal(X, -9999)
+    model = PermutationClustering().fit(masked)
+    assert np.flatnonzero(model.labels_ < 0).tolist() == [5]
+    assert adjusted_rand_score(np.delete(BLOBS.labels, 5), np.delete(model.labels_, 5)) == 1
+    assert model.predict(masked + 0.1).tolist() == model.labels_.tolist()
+    assert model.score(masked) > 0.5
+    with pytest.raises(ValueError, match="missing value"):
+        PermutationClustering(metric="euclidean").fit(masked)
+
+
+@pytest.mark.parametrize("metric", ["auto", "euclidean"])
+def test_rules_are_kept(metric):
+    first, second = (np.flatnonzero(BLOBS.labels == label) for label in np.unique(BLOBS.labels)[:2])
+    rules = {"must_link": [(first[0], second[0])], "cannot_link": [first[1:3]], "max_cluster_size": 45}
+    labels = PermutationClustering(3, metric=metric, **rules).fit(BLOBS.X).labels_
+    assert labels[first[0]] == labels[second[0]] and labels[first[1]] != labels[first[2]]
+    assert np.bincount(labels).max() <= 45
+
+
+def test_profiles_are_a_frame_in_the_datas_units():
+    frame = pd.DataFrame({"size": [1.0, 2, 3, 11, 12, 13], "colour": pd.Categorical([*"aaabbb"])})
+    model = PermutationClustering(2, metric="gower").fit(frame)
+    first = model.profiles_.query(f"cluster == {model.labels_[0]}").set_index("column")
+    assert first["typical"].to_dict() == {"size": 2.0, "colour": "a"}
+    assert first[["size", "typical_row"]].to_numpy().tolist() == [[3, 1]] * 2

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import permclust as pc
@@ -54,3 +55,18 @@ def test_a_result_saves_and_loads_whole(tmp_path):
     loaded = pc.Result.load(tmp_path / "result.json")
     assert (str(loaded), loaded.history, loaded.details) == (str(result), result.history, result.details)
     assert loaded.permutation.tolist() == result.permutation.tolist()
+
+
+def test_classify_matches_columns_by_name():
+    frame = pd.DataFrame(X[:6], columns=["a", "b"])
+    result = replace(pc.solve(pc.Problem(frame), seed=0), columns=("a", "b"))
+    assert result.classify(frame[["b", "a"]]).tolist() == result.labels.tolist()
+    assert result.classify(frame.iloc[4][["b", "a"]]) == result.labels[4]
+    with pytest.raises(ValueError, match="no column named 'b'"):
+        result.classify(frame.rename(columns={"b": "c"}))
+
+
+def test_classify_crosses_the_date_line():
+    places = [[0, 179], [1, 179.5], [-1, 179], [0, -100], [1, -101], [-1, -100]]
+    result = pc.solve(pc.Problem(places, 2, metric="haversine"), seed=0)
+    assert result.classify([0, -179]) == result.labels[0]

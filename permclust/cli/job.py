@@ -128,7 +128,8 @@ class Job:
             rows = rows[can_be_placed(table.points, metric)]
         try:
             algorithm = plug_ins.algorithm(self.algorithm, {})
-            request = Request(self.settings | pairs, algorithm, stop, self.seed, sys.stderr.isatty())
+            settings = self.settings | pairs | {"metric": metric}
+            request = Request(settings, algorithm, stop, self.seed, sys.stderr.isatty())
             return models.fit(source.data_of(table, metric), request, self.standardise)
         except (ValueError, MemoryError) as error:
             raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None

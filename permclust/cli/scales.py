@@ -19,10 +19,11 @@ _DOMINANT = 0.9
 
 def dominance_notes(points: Floats, names: list[str], metric: str) -> list[str]:
     """A note if one column holds nearly all of the variance."""
-    spread = np.ptp(points, axis=0)
+    lows = np.fmin.reduce(points)
+    spread = np.nan_to_num(np.fmax.reduce(points) - lows)
     if metric in _SCALE_FREE or np.count_nonzero(spread) < 2:
         return []
-    variances = ((points - points[0]) / spread.max()).var(axis=0)
+    variances = np.ma.masked_invalid((points - lows) / spread.max()).var(axis=0).filled(0.0)
     share = variances.max() / variances.sum()
     if share < _DOMINANT:
         return []

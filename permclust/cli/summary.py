@@ -121,7 +121,9 @@ class Findings:
     def notes(self) -> list[str]:
         """All that a user should know about the reading and the answer."""
         notes = [*self.table.notes, *map(in_options, self.result.notes)]
-        if not self.standardised and self.model.geometry is None:
+        geometry = self.model.geometry
+        is_rescaled = self.standardised or (geometry is not None and geometry.scaling is not None)
+        if not is_rescaled and not self.table.categories:
             clustered = self.table.points[self.result.labels >= 0]
             notes += dominance_notes(clustered, self.table.columns, self.result.metric)
         if self.classified:

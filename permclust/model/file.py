@@ -23,7 +23,6 @@ from permclust._support.sparse import is_sparse
 from permclust.metrics import Gower, name_of
 from permclust.model.model import Model
 from permclust.result import Result
-from permclust.stop import Stop
 
 #: A new field that has a default needs no new format: older files get the default.
 FORMAT = 1
@@ -51,7 +50,7 @@ def _dataclasses_in(annotation: Any) -> dict[str, Any]:
     return found
 
 
-_CLASSES = _dataclasses_in(Model | Gower | Stop)
+_CLASSES = _dataclasses_in(Model | Gower)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

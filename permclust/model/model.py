@@ -106,8 +106,8 @@ def fit(data: CheckedData, request: Request, standardise: bool = False) -> list[
     if standardise:
         standardisation = Standardisation.of(values, data.metric, columns.levels)
         values = standardisation.transform(values)
-    request = replace(request.but(metric=data.metric), categories=tuple(columns.levels))
-    clusterings = _clusterings(values, request)
+    posed = replace(request.but(metric=data.metric), categories=tuple(columns.levels))
+    clusterings = _clusterings(values, posed)
     results = [replace(clustering.result, columns=columns.names) for clustering in clusterings]
     central_rows = None
     if data.metric == "precomputed":
