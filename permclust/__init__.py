@@ -23,7 +23,19 @@ _HOMES = {
     "experiment": ["Experiment", "Results", "grid", "load_results"],
     "metrics": ["Gower"],
     "constraints": ["Constraint"],
-    "objectives": ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"],
+    "objectives": [
+        "CalinskiHarabasz",
+        "DaviesBouldin",
+        "Dunn",
+        "Medoids",
+        "Climber",
+        "Effort",
+        "Objective",
+        "Scorer",
+        "Silhouette",
+        "SumOfSquares",
+        "Sweep",
+    ],
     "scores": ["silhouette_samples", "silhouette_score"],
     "algorithms.operator_check": ["check_operator"],
     "polish": ["LocalSearch", "MergedCells"],
@@ -55,7 +67,19 @@ if TYPE_CHECKING:
     from permclust.estimator import PermutationClustering
     from permclust.experiment import Experiment, Results, grid, load_results
     from permclust.metrics import Gower
-    from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep
+    from permclust.objectives import (
+        CalinskiHarabasz,
+        Climber,
+        DaviesBouldin,
+        Dunn,
+        Effort,
+        Medoids,
+        Objective,
+        Scorer,
+        Silhouette,
+        SumOfSquares,
+        Sweep,
+    )
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result

@@ -45,9 +45,7 @@ class KMeans:
         cluster = imports.quietly("sklearn.cluster")
         problem = evaluator.problem
         if problem.points is None:
-            raise ValueError(
-                "k-means needs coordinates, and a precomputed matrix has none; try Linkage('average')"
-            )
+            raise ValueError("k-means needs coordinates in a dense table of numbers; try Linkage('average')")
         points = problem.X[problem.row_map.kept.rows]
         rescaled = np.ldexp(points, exponent_for(float(np.abs(points).max())))
         for k in each_k(evaluator):

@@ -1,1 +1,1 @@
-"""Tables of a partition's clusters, which objectives, constraints and starts all read."""
+"""Tables of a partition's clusters, and the spanning tree, which the layers above all read."""

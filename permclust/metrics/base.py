@@ -39,6 +39,20 @@ class Metric:
         """
         raise NotImplementedError
 
+    def paired(self, rows: Rows, partners: Rows) -> NDArray[np.float64]:
+        """The distance from each of ``rows`` to its partner, in the data's own units and unrounded."""
+        distances = np.empty(len(rows))
+        for partner in np.unique(partners)[:, None]:
+            theirs = partners == partner
+            distances[theirs] = self._unrounded(rows[theirs], partner)[:, 0]
+        return distances
+
+    def _unrounded(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
+        """Distances in the data's own units. A metric that works in float32 has only seven digits."""
+        block = np.empty((len(rows), len(columns)), dtype=np.float32)
+        self.against(columns)(rows, block)
+        return np.ldexp(block, -self.exponent, dtype=np.float64)
+
     def block_rows(self, n_columns: int) -> int:
         """How many rows to fill in one call: by default, as many as stay in the processor's cache."""
         return max(_FEWEST_BLOCK_ROWS, _CACHED_ENTRIES // n_columns)

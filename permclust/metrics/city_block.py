@@ -19,6 +19,10 @@ class CityBlock(Metric):
         across = np.ascontiguousarray(self._points[columns].T)
         return lambda rows, out: _fill(self._points, rows, across, out)
 
+    def paired(self, rows: Rows, partners: Rows) -> Points:
+        gaps = self._points[rows] - self._points[partners]
+        return np.ldexp(np.abs(gaps).sum(axis=1), -self.exponent)
+
 
 @vector_kernel
 def _fill(points: Points, rows: Rows, across: Points, out: Block) -> None:

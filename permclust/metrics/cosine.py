@@ -57,6 +57,9 @@ class Cosine(Metric):
 
         return fill
 
+    def paired(self, rows: Rows, partners: Rows) -> Points:
+        return self._chords.paired(rows, partners) ** 2 / 2
+
     def block_rows(self, n_columns: int) -> int:
         return self._chords.block_rows(n_columns)
 

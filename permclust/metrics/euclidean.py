@@ -46,6 +46,10 @@ class Euclidean(Metric):
         fill = _fill_in_plane if len(across) == 2 else _fill
         return lambda rows, out: fill(self._points, rows, across, out)
 
+    def paired(self, rows: Rows, partners: Rows) -> Points:
+        gaps = self._points[rows] - self._points[partners]
+        return np.ldexp(np.sqrt(np.einsum("ij,ij->i", gaps, gaps)), -self.exponent)
+
     def block_rows(self, n_columns: int) -> int:
         if self._direct:
             return super().block_rows(n_columns)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from permclust.clusters.spanning_tree import Tree
 from permclust.metrics.base import Rows
 from permclust.metrics.directions import ellipsoids, squared_lengths
 from permclust.metrics.euclidean import Points
 from permclust.metrics.landmarks import FEW_DIMENSIONS, nearest
-from permclust.metrics.spanning_tree import Tree
 
 _CANDIDATES = 30  # The nearest points, from which each graph picks its neighbours.
 NEIGHBOURS = 13

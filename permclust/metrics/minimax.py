@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust.clusters.spanning_tree import spanning_tree
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.euclidean import Points
 from permclust.metrics.scale import rescaled
-from permclust.metrics.spanning_tree import spanning_tree
 from permclust_operators.jit import kernel
 
 # The bits of float32 lengths. They are ordered like the lengths, and a running maximum of them is faster.

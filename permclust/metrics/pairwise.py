@@ -31,7 +31,7 @@ class Pairwise(Metric):
         everything = np.arange(len(points))
         first = everything[:_PROBED_ROWS]
         try:
-            probe = self._distances(first, everything)
+            probe = self._unrounded(first, everything)
         except ValueError as error:
             if "Unknown Distance Metric" not in str(error):
                 raise
@@ -45,7 +45,7 @@ class Pairwise(Metric):
 
     def against(self, columns: Rows) -> Filler:
         def fill(rows: Rows, out: Block) -> None:
-            block = self._distances(rows, columns)
+            block = self._unrounded(rows, columns)
             out[:] = np.ldexp(block, self.exponent) if self.exponent else block
 
         return fill
@@ -62,7 +62,7 @@ class Pairwise(Metric):
 
         return self.mirrored(len(rows), fill, _FUNCTION_STRIP)
 
-    def _distances(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
+    def _unrounded(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
         block = cdist(self._points[rows], self._points[columns], self._metric, **self._options)
         block[rows[:, None] == columns] = 0
         if not (block.min() >= -_ROUNDING and block.max() < np.inf):

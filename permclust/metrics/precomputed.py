@@ -145,3 +145,7 @@ class Precomputed(Metric):
             out[own, place[rows[own]]] = 0  # or a point just off itself.
 
         return fill
+
+    def paired(self, rows: Rows, partners: Rows) -> NDArray[np.float64]:
+        distances = self._matrix[self._rows[rows], self._rows[partners]].astype(np.float64)
+        return np.where(rows == partners, 0.0, np.maximum(distances, 0.0))

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from threadpoolctl import ThreadpoolController
 
+from permclust.clusters.spanning_tree import Tree, spanning_tree
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.crispness import crispness
 from permclust.metrics.diffusion import slowest_modes
 from permclust.metrics.euclidean import Euclidean, Points
 from permclust.metrics.graphs import NEIGHBOURS, graphs
 from permclust.metrics.landmarks import FEW_DIMENSIONS, landmarks
-from permclust.metrics.spanning_tree import Tree, spanning_tree
 
 _FEWEST_POINTS = 5  # Fewer distinct points have no shape, and keep their straight distances.
 _MOST_MODES = 128

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.metrics.spanning_tree import spanning_tree
+from permclust.clusters.spanning_tree import spanning_tree
 from permclust.problem.outliers import SPACING_RANK
 from permclust.problem.requested import HANDFUL
 from permclust_operators.geometry import Geometry

@@ -77,6 +77,6 @@ class RowMap:
     def metric_for(self, rows: Ints) -> tuple[metrics.Metric, Ints]:
         """A metric that covers ``rows``, which may include outliers, and their numbers in it."""
         kept = self.kept
-        if np.isin(self.outliers, rows).any():
+        if len(self.outliers) and np.isin(self.outliers, rows).any():
             return metrics.build(kept.data, kept.metric_setting, rows), np.arange(len(rows))
         return kept.metric, np.searchsorted(kept.rows, rows)

@@ -63,7 +63,8 @@ def search_space(
     if space.row_map.sampled and not objective.scores_any_rows:
         needed = 4 * len(space.row_map.kept.rows) ** 2
         raise MemoryError(f"the objective {objective.name} needs every distance: set memory_limit={needed:_}")
-    if metric == "precomputed" and space.n_points == data.shape[0]:  # Let go of the caller's matrix.
+    is_whole_matrix = metric == "precomputed" and space.n_points == data.shape[0]
+    if is_whole_matrix and not objective.needs_exact_distances:  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
     return space
 

@@ -129,7 +129,7 @@ def test_other_metrics_and_their_matrices(objective, metric):
     matrix = squareform(pdist(X, metric))
     expected = naive_value(objective, X, labels, metric)
     assert raw(X, 3, objective, metric=metric).value(labels) == pytest.approx(expected, rel=1e-11)
-    assert raw(matrix, 3, objective, metric="precomputed").value(labels) == pytest.approx(expected, rel=1e-6)
+    assert raw(matrix, 3, objective, metric="precomputed").value(labels) == pytest.approx(expected, rel=1e-11)
 
 
 @pytest.mark.parametrize(

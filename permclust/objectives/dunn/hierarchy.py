@@ -12,6 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
+from permclust.clusters.spanning_tree import spanning_tree
+from permclust_operators.geometry import Geometry
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -25,9 +27,9 @@ class Chain(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Chain":
-        order, steps = np.arange(len(matrix)), np.full(len(matrix), np.inf)
-        _prim(matrix, order, steps)
-        longest_first = np.argsort(-steps, kind="stable")  # The first point's step stays infinite.
+        order, _, steps = spanning_tree(Geometry.of_matrix(matrix))
+        steps[0] = np.inf  # No edge leads to the first point.
+        longest_first = np.argsort(-steps, kind="stable")
         return cls(order, longest_first[1:], steps[longest_first])
 
 
@@ -71,21 +73,6 @@ class Hierarchy(NamedTuple):
         labels = np.empty(len(chain.order), dtype=np.int64)
         labels[chain.order] = np.repeat(clusters[by_place], sizes[by_place])
         return labels
-
-
-@kernel
-def _prim(matrix: Matrix, order: Ints, steps: Floats) -> None:
-    """Sort ``order`` as Prim's algorithm reaches the points, with the length of the step to each."""
-    for place in range(1, len(order)):
-        row = matrix[order[place - 1]]
-        nearest, least = place, np.inf
-        for j in range(place, len(order)):
-            step = min(steps[j], row[np.uint64(order[j])])
-            steps[j] = step
-            if step < least:
-                nearest, least = j, step
-        order[place], order[nearest] = order[nearest], order[place]
-        steps[place], steps[nearest] = steps[nearest], steps[place]
 
 
 @kernel

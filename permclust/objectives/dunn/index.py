@@ -6,7 +6,6 @@ import numpy as np
 
 from permclust import progress
 from permclust._support.arrays import Ints, Matrix
-from permclust.objectives.exact import exact_distances
 from permclust.objectives.ratios import ratio
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
@@ -31,8 +30,8 @@ class Extremes:
 
     def index(self, problem: "Problem", rows: Ints) -> float:
         """The exact index, where point i is ``rows[i]`` of X. It is 0 for a single cluster."""
-        ends, partners = rows[self._found[:, 1]], rows[self._found[:, 2]]
-        separation, diameter = exact_distances(problem, ends, partners, rows)
+        metric, positions = problem.row_map.metric_for(rows)
+        separation, diameter = metric.paired(positions[self._found[:, 1]], positions[self._found[:, 2]])
         return ratio(separation, diameter)
 
 

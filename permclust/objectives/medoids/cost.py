@@ -6,7 +6,6 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.clusters.streaming import sum_by_cluster
-from permclust.objectives.exact import exact_distances
 from permclust_operators.jit import vector_kernel
 from permclust_operators.protocols import Labels
 
@@ -17,7 +16,8 @@ if TYPE_CHECKING:
 
 def exact_cost(problem: "Problem", rows: Ints, labels: Labels, medoids: Ints) -> float:
     """The summed distance from ``rows`` of X to their ``medoids``, which are positions in ``rows``."""
-    return float(exact_distances(problem, rows, rows[medoids[labels]], rows).sum())
+    metric, positions = problem.row_map.metric_for(rows)
+    return float(metric.paired(positions, positions[medoids[labels]]).sum())
 
 
 def best_members(matrix: Matrix, labels: Labels) -> Ints:

@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import linkage
 
 import permclust as pc
-from permclust.metrics import spanning_tree as module
+from permclust.clusters import spanning_tree as module
 
 
 @pytest.mark.parametrize("width", [1, 2, 9])
