@@ -55,7 +55,7 @@ def search_space(
         sample = sampling.choose(kept.metric, memory_limit, most, fewest, np.searchsorted(rows, rules.named))
         return SearchSpace(RowMap(kept, sample))
 
-    every_row = np.arange(len(data))
+    every_row = np.arange(data.shape[0])
     if objective.guards == "none" or requested.min_cluster_size == 1 or has_own_constraints:
         space = space_of(every_row, metric)
     else:
@@ -75,7 +75,7 @@ def search_space(
         needed = 4 * len(space.row_map.kept.rows) ** 2
         subject = "a constraint of your own" if has_own_constraints else f"the objective {objective.name}"
         raise MemoryError(f"{subject} needs every distance: set memory_limit={needed:_}")
-    if metric == "precomputed" and space.n_points == len(data):  # Let go of the caller's matrix.
+    if metric == "precomputed" and space.n_points == data.shape[0]:  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
     return space
 
