@@ -79,7 +79,7 @@ def _solve(
         places: int = upper[c] + shed  # It may fill up before it sheds its surplus.
         largest = max(largest, places)
     if surplus[k] > 0:
-        total_surplus += surplus[k]
+        total_surplus += int(surplus[k])
     if total_surplus == 0 or total_surplus > most_surplus:
         return total_surplus == 0
 
