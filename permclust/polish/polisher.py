@@ -7,6 +7,7 @@ import numpy as np
 from permclust._support import partitions
 from permclust.constraints.protocol import repaired
 from permclust.objectives.ranks import WORST, Rank
+from permclust.polish.constrained_climb import ConstrainedClimb
 from permclust.polish.general_climb import GeneralClimb
 from permclust.polish.incremental_climb import IncrementalClimb
 from permclust.search.evaluator import Evaluator
@@ -35,6 +36,11 @@ class Polisher(Improver):
         climber = evaluator.scorer.climber()
         self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
         self._general = GeneralClimb(settings, evaluator)
+        assignment = self._problem.assignment
+        self._constrained = (
+            None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
+        )
+        self._climber_rests = False
         self._incumbent = WORST
         self._optima: dict[int | None, Solution] = {}
         self._intensified: int | None = None
@@ -87,14 +93,42 @@ class Polisher(Improver):
     def _climb(self, start: Solution, tries: int, thorough: bool) -> Solution:
         """A local optimum near ``start``, which the evaluator has seen if it is the best so far."""
         self._budget.spend(computed=1)
-        if self._incremental is None:
+        if self._constrained is not None:
+            found = self._climb_within_rules(self._constrained, start, tries, thorough)
+        elif self._incremental is None:
             found = self._general(self._mended(start), tries)
         else:
             found = self._incremental(start, tries, thorough, self._incumbent)
             if not found.feasible:
-                found = self._recover(found, start, tries)
+                infeasible = found
+                found = self._optima.get(infeasible.partition) or self._recover(infeasible, start, tries)
+                self._remember(infeasible, found)
         if not self._encodes_all or self._evaluator.would_improve(found):
             self._write_back(found)
+        return found
+
+    def _climb_within_rules(
+        self, constrained: ConstrainedClimb, start: Solution, tries: int, thorough: bool
+    ) -> Solution:
+        """The objective's climber makes no exchange, and knows no pair and no ceiling.
+
+        Its optimum is a good start even if it breaks a rule. But it would draw every climb to the same
+        place, so after breaking one it sits out the next climb.
+        """
+        found = start
+        if self._incremental is None or self._climber_rests:
+            self._climber_rests = False
+        else:
+            found = self._incremental(start, tries, thorough, self._incumbent)
+            assert found.labels is not None
+            self._climber_rests = not found.feasible
+            if found.feasible and np.bincount(found.labels).min() > self._problem.limits.floor:
+                return found
+        found = constrained(found, tries, self._incumbent)
+        needs_general = self._incremental is None or self._problem.settings["constraints"]
+        if needs_general and self._budget.remaining >= _CLIMB_COST:
+            self._budget.spend(computed=1)
+            found = self._general(max(self._mended(found), found, key=by_rank), tries)
         return found
 
     def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:
