@@ -100,7 +100,9 @@ class Polisher(Improver):
         else:
             found = self._incremental(start, tries, thorough, self._incumbent)
             if not found.feasible:
-                found = self._recover(found, start, tries)
+                infeasible = found
+                found = self._optima.get(infeasible.partition) or self._recover(infeasible, start, tries)
+                self._remember(infeasible, found)
         if not self._encodes_all or self._evaluator.would_improve(found):
             self._write_back(found)
         return found

@@ -131,11 +131,12 @@ class Problem:
         data, metric, self.columns = checked.values, checked.metric, checked.columns
         self.settings["metric"] = metric
         setup.check_needs(self.objective, self.metric_name, requested)
+        n_rows = data.shape[0]
         self._given_rules = rules = Rules(
-            data.shape[0],
+            n_rows,
             None if max_cluster_size is None else int(max_cluster_size),
-            checked_pairs("must_link", must_link, data.shape[0]),
-            checked_pairs("cannot_link", cannot_link, data.shape[0]),
+            checked_pairs("must_link", must_link, n_rows),
+            checked_pairs("cannot_link", cannot_link, n_rows),
         )
         self.settings |= rules.as_settings()
         self._refuse_contradictions(requested)

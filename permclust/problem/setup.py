@@ -75,7 +75,8 @@ def search_space(
         needed = 4 * len(space.row_map.kept.rows) ** 2
         subject = "a constraint of your own" if has_own_constraints else f"the objective {objective.name}"
         raise MemoryError(f"{subject} needs every distance: set memory_limit={needed:_}")
-    if metric == "precomputed" and space.n_points == data.shape[0]:  # Let go of the caller's matrix.
+    is_whole_matrix = metric == "precomputed" and space.n_points == data.shape[0]
+    if is_whole_matrix and not objective.needs_exact_distances:  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
     return space
 
