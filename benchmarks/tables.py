@@ -27,6 +27,8 @@ GENERATED = [
     (400, 25, 3, 5, 6, 0),
     (1500, 6, 2, 6, 4, 1),
 ]
+BLANKED = 0.05  # The share of cells that are blanked, at random.
+BLANKINGS = 3
 
 
 def tables(data: Path | None) -> Iterator[Dataset]:
@@ -92,9 +94,23 @@ def compare(datasets: list[Dataset]) -> None:
     print_table(["set", "metric", "k", "ARI", "with alternatives", *peer_names, "time / mixtures'"], rows)
 
 
+def with_gaps(datasets: list[Dataset]) -> None:
+    """Print each set's agreement when it is complete, and its mean over some random blankings."""
+    rows, scores = [], []
+    for dataset in datasets:
+        masks = np.random.default_rng(0).random((BLANKINGS, *dataset.X.shape)) < BLANKED
+        versions = dataset.X, *(np.where(mask, np.nan, dataset.X) for mask in masks)
+        complete, *blanked = (ari(dataset, pc.PermutationClustering().fit_predict(X)) for X in versions)
+        scores.append([complete, np.mean(blanked), complete - np.mean(blanked)])
+        rows.append([dataset.name, *scores[-1]])
+    rows.append(["mean", *np.mean(scores, axis=0)])
+    print_table(["set", "ARI", f"with {BLANKED:.0%} of the cells blank", "loss"], rows)
+
+
 def main(data: Path | None) -> None:
     pc.PermutationClustering().fit(pc.datasets.moons().X)  # Loads the kernels.
     compare(list(tables(data)))
+    with_gaps(list(tables(data)))
     compare(list(generated()))
     compare(suite(data))
 

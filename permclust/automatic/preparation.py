@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust import metrics
 from permclust._support.columns import Columns
@@ -15,20 +16,27 @@ from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
 
+# A column with a smaller share of the fullest one's values is left out. Filling would spread its few values
+# over patches of rows, and those pass for clusters.
+_LEAST_FILLED = 0.5
 _MOST_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Completion:
-    """The preparation of a dense table. Complete rows of measurements pass through it unchanged."""
+    """The preparation of a dense table. Complete rows of measurements pass through it unchanged.
 
+    The columns that are ``left_out`` become 0 and stay in place, so that the others keep their positions.
+    """
+
+    left_out: Rows
     indicators: indicators.Indicators
     filling: filling.Filling
 
     def transform(self, rows: Any) -> Points:
         """``rows`` with their indicators, and with no gap."""
         dense = rows.toarray() if is_sparse(rows) else rows  # New rows, no wider than the dense fitted ones.
-        return self.filling.transform(self.indicators.transform(dense))
+        return self.filling.transform(self.indicators.transform(_zeroed(dense, self.left_out)))
 
 
 class Table:
@@ -43,7 +51,7 @@ class Table:
     owners
         For each column of ``rows``, the category of which it is an indicator, or -1.
     is_empty
-        Marks the rows that have no value.
+        Marks the rows that have no value in any column that is used.
     """
 
     def __init__(self, X: Any, categories: Sequence[int] = ()) -> None:
@@ -53,15 +61,12 @@ class Table:
         if is_sparse(self.values):
             self.preparation = projection.of(self.values)
             self.owners: Rows = np.full(self.preparation.axes.shape[1], -1)
-            self._gaps = np.zeros((self.values.shape[0], 1), dtype=bool)
+            self.is_empty = np.zeros(self.values.shape[0], dtype=bool)
         else:
-            self._gaps = np.isnan(self.values)
-            added = indicators.of(self.values, self._categories)
-            self.preparation = Completion(
-                added, filling.of(added.transform(self.values[~self._gaps.all(axis=1)]))
+            self.preparation, self.is_empty = _completion(self.values, self._categories)
+            self.owners = np.concatenate(
+                [np.full(self._columns.width, -1), self.preparation.indicators.owners]
             )
-            self.owners = np.concatenate([np.full(self._columns.width, -1), added.owners])
-        self.is_empty = self._gaps.all(axis=1)
         self.rows = self.preparation.transform(self.values)
 
     @property
@@ -73,12 +78,12 @@ class Table:
 
     def centroids(self, labels: Labels) -> Points | None:
         """Each cluster's mean over the cells present, or NaN if none is. A category gives its mode."""
-        if not (self._categories or self._gaps.any()):
+        if is_sparse(self.values) or not (self._categories or np.isnan(self.values).any()):
             return metrics.centroids(self.values, "euclidean", labels)
-        return np.array([self._centroid(labels == cluster) for cluster in range(labels.max() + 1)])
+        return np.array([self._centroid(self.values[labels == c]) for c in range(labels.max() + 1)])
 
-    def _centroid(self, members: Any) -> Points:
-        values, present = self.values[members], ~self._gaps[members]
+    def _centroid(self, values: Points) -> Points:
+        present = ~np.isnan(values)
         counts = present.sum(axis=0)
         centroid = np.nansum(values, axis=0) / np.where(counts > 0, counts, np.nan)
         for column in self._categories:
@@ -89,17 +94,34 @@ class Table:
 
     def notes(self, labels: Labels) -> Iterator[str]:
         """What a user should know about the gaps."""
-        left_out, empty_columns = self.is_empty & (labels < 0), self._gaps.all(axis=0)
-        gaps = self._gaps[~left_out][:, ~empty_columns]
+        if not isinstance(self.preparation, Completion):
+            return
+        unlabelled, left_out = self.is_empty & (labels < 0), self.preparation.left_out
+        gaps = np.delete(np.isnan(self.values), left_out, axis=1)[~unlabelled]
         if gaps.any():
             cells, rows = _counted(gaps.sum(), "missing cell"), _counted(gaps.any(axis=1).sum(), "row")
             yield f"Filled {cells}, in {rows}, from the rows that are nearest in the cells present."
-        if left_out.any():
-            yield f"Gave the label -1 to {_counted(left_out.sum(), 'row')} in which every cell is missing."
-        if empty_columns.any():
-            names = [self._columns.label(column) for column in np.flatnonzero(empty_columns).tolist()]
+        if unlabelled.any():
+            yield f"Gave the label -1 to {_counted(unlabelled.sum(), 'row')} with no value to go by."
+        if len(left_out):
+            names = [self._columns.label(column) for column in left_out.tolist()]
             listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-            yield f"Left out {_counted(len(names), 'column')} in which every cell is missing: {listed}."
+            yield f"Left out {_counted(len(names), 'column')} in which most or all cells are missing: {listed}."
+
+
+def _completion(values: Points, categories: list[int]) -> tuple[Completion, NDArray[np.bool_]]:
+    """The completion fitted to ``values``, and a mark for each row that has nothing to go by."""
+    present = ~np.isnan(values)
+    counts = present.sum(axis=0)
+    is_used = counts >= _LEAST_FILLED * counts.max()
+    left_out, is_empty = np.flatnonzero(~is_used), ~present[:, is_used].any(axis=1)
+    rows = _zeroed(values[~is_empty], left_out)
+    added = indicators.of(rows, categories)
+    return Completion(left_out, added, filling.of(added.transform(rows))), is_empty
+
+
+def _zeroed(rows: Points, columns: Rows) -> Points:
+    return np.where(np.isin(np.arange(rows.shape[1]), columns), 0.0, rows) if len(columns) else rows
 
 
 def _checked(X: Any, categories: Sequence[int]) -> tuple[Any, Columns]:

@@ -50,7 +50,7 @@ def test_gaps_an_empty_row_and_an_empty_column(settings):
     assert result.centroids[0, :5] == pytest.approx(np.nanmean(X[result.labels == 0, :5], axis=0))
     assert f"Filled {np.isnan(X[:, :5]).sum() - 5} missing cells" in result.notes[0]
     assert "-1 to 1 row" in result.notes[1]
-    assert "1 column in which every cell is missing: 5" in result.notes[2]
+    assert "1 column in which most or all cells are missing: 5" in result.notes[2]
 
 
 def test_new_rows_may_have_gaps_where_the_fitted_ones_had_none():
@@ -62,6 +62,13 @@ def test_new_rows_may_have_gaps_where_the_fitted_ones_had_none():
 
 def test_filling_makes_no_clusters_in_one_cloud():
     assert find(blanked(np.random.default_rng(1).normal(size=(500, 3)), 0.2)).result.evidence == "none"
+
+
+def test_a_column_that_is_mostly_empty_is_left_out():
+    rare = blanked(100 * np.random.default_rng(1).normal(size=(150, 1)), 0.9)
+    result = find(np.hstack([BLOBS, rare])).result
+    assert adjusted_rand_score(GROUPS, result.labels) == 1
+    assert result.notes[0] == "Left out 1 column in which most or all cells are missing: 5."
 
 
 def test_what_is_refused():

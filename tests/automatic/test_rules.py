@@ -35,6 +35,12 @@ def test_pairs_that_need_more_clusters_than_the_data_shows():
     assert [result.feasible for result in results(X, cannot_link=ring, n_clusters=2)] == [False]
 
 
+def test_medoids_are_rows_of_the_data():
+    (result,) = results(UNTIDY[2:], objective="medoids", n_clusters=3)
+    expected = pc.solve(pc.Problem(IRIS, 3, objective="medoids"), seed=0).details["medoids"]
+    assert list(result.details["medoids"]) == [row + 1 for row in expected]
+
+
 def test_a_constraint_sees_the_users_columns_and_rows():
     class Load(pc.Constraint):
         def violation(self, partition):
