@@ -106,7 +106,8 @@ class Table:
         if len(left_out):
             names = [self._columns.label(column) for column in left_out.tolist()]
             listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-            yield f"Left out {_counted(len(names), 'column')} in which most or all cells are missing: {listed}."
+            columns = _counted(len(names), "column")
+            yield f"Left out {columns} in which most or all cells are missing: {listed}."
 
 
 def _completion(values: Points, categories: list[int]) -> tuple[Completion, NDArray[np.bool_]]:
