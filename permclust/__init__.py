@@ -17,7 +17,7 @@ _HOMES = {
     "algorithms.tabu": ["TabuSearch"],
     "algorithms.variation": ["Adaptive"],
     "deap_adapter": ["from_deap"],
-    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Threshold"],
+    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Split", "Threshold"],
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
     "experiment": ["Experiment", "Results", "grid", "load_results"],
@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from permclust.algorithms.variation import Adaptive
     from permclust.constraints import Constraint
     from permclust.deap_adapter import from_deap
-    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Threshold
+    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
     from permclust.estimator import PermutationClustering
     from permclust.experiment import Experiment, Results, grid, load_results
     from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep

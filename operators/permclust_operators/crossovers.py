@@ -35,6 +35,12 @@ def cx(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Gene
     return _cross(_cx, a, b, 0, 1)
 
 
+@declare(trusted=True)
+def no_crossover(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
+    """Copies of the parents: the control against which a crossover shows its worth."""
+    return as_genes(a).copy(), as_genes(b).copy()
+
+
 def pmx_at(a: ArrayLike, b: ArrayLike, start: int, stop: int) -> Children:
     """The parents exchange ``[start:stop]``, and genes that would occur twice are mapped through it.
 

@@ -1,6 +1,6 @@
 """Small random changes: the mutations of a GA, and the neighbourhoods of tabu search.
 
-Each returns a new array in O(n). Unless there is only one gene, it differs from its input.
+Each returns a new array in O(n). It differs from its input, but for `no_mutation` or with only one gene.
 """
 
 import numpy as np
@@ -89,16 +89,22 @@ def neighbour_insertion(
     return insertion(child, problem, rng)
 
 
+@declare(trusted=True)
+def no_mutation(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
+    """A copy of the permutation: the control against which a mutation shows its worth."""
+    return as_genes(permutation).copy()
+
+
 @kernel
 def _two_opt(genes: Permutation, i: int, j: int) -> None:
     positions(genes, len(genes))
-    _reverse(genes, i, j)
+    reverse(genes, i, j)
 
 
 @kernel
 def _two_opt_each(children: NDArray[np.int64], i: NDArray[np.int64], j: NDArray[np.int64]) -> None:
     for row in range(len(children)):
-        _reverse(children[row], i[row], j[row])
+        reverse(children[row], i[row], j[row])
 
 
 @kernel
@@ -123,7 +129,7 @@ def _neighbour_two_opt(genes: Permutation, neighbours: NDArray[np.int64], draw: 
     i, j, side = _parted_neighbours(genes, neighbours, draw)
     if i == j:
         return False
-    _reverse(genes, min(i, j) + side, max(i, j) + side - 1)
+    reverse(genes, min(i, j) + side, max(i, j) + side - 1)
     return True
 
 
@@ -154,7 +160,8 @@ def _parted_neighbours(
 
 
 @kernel
-def _reverse(genes: Permutation, i: int, j: int) -> None:
+def reverse(genes: Permutation, i: int, j: int) -> None:
+    """Reverse the genes from position i to position j, both included, in place."""
     low, high = min(i, j), max(i, j)
     for k in range((high - low + 1) // 2):
         genes[low + k], genes[high - k] = genes[high - k], genes[low + k]
