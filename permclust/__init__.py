@@ -20,7 +20,7 @@ _HOMES = {
     "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Split", "Threshold"],
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
-    "experiment": ["Experiment", "Results", "grid", "load_results"],
+    "experiment": ["Experiment", "Results", "compare_operator", "grid", "load_results"],
     "constraints": ["Constraint"],
     "objectives": ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"],
     "scores": ["silhouette_samples", "silhouette_score"],
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from permclust.deap_adapter import from_deap
     from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
     from permclust.estimator import PermutationClustering
-    from permclust.experiment import Experiment, Results, grid, load_results
+    from permclust.experiment import Experiment, Results, compare_operator, grid, load_results
     from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem

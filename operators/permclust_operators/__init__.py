@@ -7,7 +7,7 @@ from permclust_operators.clusters import (
     split_or_dissolve,
 )
 from permclust_operators.constructions import greedy_edge, nearest_neighbour, random_permutation
-from permclust_operators.crossovers import cx, cx_at, no_crossover, ox, ox_at, pmx, pmx_at
+from permclust_operators.crossovers import cx, cx_at, graft, graft_at, no_crossover, ox, ox_at, pmx, pmx_at
 from permclust_operators.edges import edge_recombination
 from permclust_operators.insertions import (
     arbitrary_insertion,
@@ -15,7 +15,7 @@ from permclust_operators.insertions import (
     farthest_insertion,
     nearest_insertion,
 )
-from permclust_operators.moves import insertion, neighbour_insertion, neighbour_two_opt, no_mutation, or_opt, swap, two_opt
+from permclust_operators.moves import insertion, neighbour_insertion, neighbour_or_opt, neighbour_two_opt, no_mutation, or_opt, swap, two_opt
 from permclust_operators.protocols import Constructor, Crossover, Labels, Mutation, Permutation, ProblemView
 from permclust_operators.swap_sequences import apply_swaps, difference, fly, reduce_swaps, thin
 from permclust_operators.traits import declare, on_labels
@@ -38,12 +38,15 @@ __all__ = [
     "edge_recombination",
     "farthest_insertion",
     "fly",
+    "graft",
+    "graft_at",
     "greedy_edge",
     "inherit_clusters",
     "insertion",
     "nearest_insertion",
     "nearest_neighbour",
     "neighbour_insertion",
+    "neighbour_or_opt",
     "neighbour_two_opt",
     "no_crossover",
     "no_mutation",

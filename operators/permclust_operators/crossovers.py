@@ -1,4 +1,4 @@
-"""The textbook crossovers. Each takes O(n), and leaves the parents as they were."""
+"""Crossovers that pass on segments and positions. Each takes O(n), and leaves the parents as they were."""
 
 from collections.abc import Callable
 from operator import index
@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from permclust_operators.draws import below
 from permclust_operators.jit import kernel
 from permclust_operators.permutations import INT64, as_genes, positions, two_of
 from permclust_operators.protocols import Permutation, ProblemView
@@ -33,6 +34,18 @@ def ox(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Gene
 def cx(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
     """Cycle crossover (Oliver, Smith and Holland, 1987): `cx_at` from the first position."""
     return _cross(_cx, a, b, 0, 1)
+
+
+@declare(trusted=True)
+def graft(a: Permutation, b: Permutation, problem: ProblemView, rng: np.random.Generator) -> Children:
+    """`graft_at` on a random segment of up to half of the genes.
+
+    A segment of a short tour is a region of neighbouring clusters. OX keeps its position, which may be
+    another region's in the other parent; this puts it where the other parent visits that same region.
+    """
+    length = 1 + below(len(a) // 2, rng)
+    start = below(len(a) - length + 1, rng)
+    return _cross(_graft, a, b, start, start + length)
 
 
 @declare(trusted=True)
@@ -63,6 +76,15 @@ def cx_at(a: ArrayLike, b: ArrayLike, start: int = 0) -> Children:
     The first child has the cycle of ``a``. Every gene stands where it stood in one of the parents.
     """
     return _cross(_cx, a, b, *_segment(a, start, start + 1))
+
+
+def graft_at(a: ArrayLike, b: ArrayLike, start: int, stop: int) -> Children:
+    """Each child is one parent, with the genes of the other's ``[start:stop]`` gathered into that segment.
+
+    The segment goes where the first of its two ends stood, and begins with that end. The first child has
+    the segment of ``a``.
+    """
+    return _cross(_graft, a, b, *_segment(a, start, stop))
 
 
 def _segment(a: ArrayLike, start: int, stop: int) -> tuple[int, int]:
@@ -134,3 +156,29 @@ def _cx(a: Permutation, b: Permutation, start: int, stop: int, c: Permutation, d
     while c[i] != a[i]:
         c[i], d[i] = a[i], b[i]
         i = in_a[b[i]]
+
+
+@kernel
+def _graft(a: Permutation, b: Permutation, start: int, stop: int, c: Permutation, d: Permutation) -> None:
+    in_a, in_b = positions(a, len(a)), positions(b, len(a))
+    _gather(b, a, in_a, start, stop, c)
+    _gather(a, b, in_b, start, stop, d)
+
+
+@kernel
+def _gather(
+    base: Permutation, donor: Permutation, where: Permutation, start: int, stop: int, child: Permutation
+) -> None:
+    slot = 0
+    placed = False
+    for gene in base:
+        at = where[gene]
+        if at < start or at >= stop:
+            child[slot] = gene
+            slot += 1
+        elif not placed and (at == start or at == stop - 1):
+            step = 1 if at == start else -1
+            for i in range(stop - start):
+                child[slot + i] = donor[at + step * i]
+            slot += stop - start
+            placed = True

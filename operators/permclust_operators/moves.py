@@ -90,6 +90,19 @@ def neighbour_insertion(
 
 
 @declare(trusted=True)
+def neighbour_or_opt(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
+    """Move a segment that ends at a point, so that this point comes beside one of its nearest neighbours.
+
+    The length is log-uniform, so both a few points and whole clusters get moved.
+    Where every point is beside all its neighbours already, this is `or_opt`.
+    """
+    child = as_genes(permutation).copy()
+    if _neighbour_or_opt(child, problem.neighbours, rng.random(), rng.random()):
+        return child
+    return or_opt(child, problem, rng)
+
+
+@declare(trusted=True)
 def no_mutation(permutation: Permutation, problem: ProblemView, rng: np.random.Generator) -> Permutation:
     """A copy of the permutation: the control against which a mutation shows its worth."""
     return as_genes(permutation).copy()
@@ -138,6 +151,29 @@ def _neighbour_insertion(genes: Permutation, neighbours: NDArray[np.int64], draw
     i, j, side = _parted_neighbours(genes, neighbours, draw)
     _slide(genes, i, j + side - (i < j))
     return i != j
+
+
+@kernel
+def _neighbour_or_opt(
+    genes: Permutation, neighbours: NDArray[np.int64], draw: float, length_draw: float
+) -> bool:
+    i, j, side = _parted_neighbours(genes, neighbours, draw)
+    if i == j:
+        return False
+    towards = 1 if i < j else -1
+    if side:  # The segment runs from the point away from the neighbour.
+        room = i + 1 if i < j else len(genes) - i
+        far_end = i - towards * (int((room + 1) ** length_draw) - 1)
+        reverse(genes, far_end, i)
+        reverse(genes, i + towards, j - towards)
+        reverse(genes, far_end, j - towards)
+    else:  # It runs towards the neighbour, and lands beyond it.
+        room = abs(j - i)
+        far_end = i + towards * (int((room + 1) ** length_draw) - 1)
+        reverse(genes, i, far_end)
+        reverse(genes, far_end + towards, j)
+        reverse(genes, i, j)
+    return True
 
 
 @kernel

@@ -7,14 +7,14 @@ import numpy as np
 from deap import base
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, NEIGHBOUR_MOVES, PURE, Search
 from permclust.algorithms.variation import Operators, Variation
 from permclust.deap_adapter import Fitness, Logbook
 from permclust.search.evaluator import Evaluator
 from permclust.search.run import Run
 from permclust.search.solution import Solution, by_rank
 from permclust.selection import Selection, Tournament
-from permclust_operators import cx, inherit_clusters, ox, pmx, two_opt
+from permclust_operators import cx, graft, inherit_clusters, ox, pmx, two_opt
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +77,21 @@ class GeneticAlgorithm(Search):
             "elites": min(2, population_size - 1),
         }
         return cls(**AS_PUBLISHED | published | changes)
+
+    @classmethod
+    def pure(cls, **changes: Any) -> "GeneticAlgorithm":
+        """On permutations alone: short tours to start from, `graft`, and neighbour moves. It suits `Split`.
+
+        Every child is mutated, so that no evaluation goes on a copy even with `no_crossover`.
+        """
+        settings: dict[str, Any] = {
+            "population_size": 30,
+            "crossover": graft,
+            "crossover_rate": 0.9,
+            "mutation": NEIGHBOUR_MOVES,
+            "mutation_rate": 1.0,
+        }
+        return cls(**PURE | settings | changes)
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Evolve until the evaluator ends the run."""

@@ -12,6 +12,13 @@ from permclust.search.improver import LocalSearchSetting, improver_for
 from permclust.search.run import Run
 from permclust.stop import PLAIN_STOP, Stop
 from permclust_operators import (
+    arbitrary_insertion,
+    farthest_insertion,
+    nearest_insertion,
+    nearest_neighbour,
+    neighbour_insertion,
+    neighbour_or_opt,
+    neighbour_two_opt,
     random_permutation,
     refound_cluster,
     shift_border,
@@ -25,6 +32,14 @@ CLUSTER_MOVES = (refound_cluster, split_or_dissolve, shift_border, waste_cluster
 #: The paper starts at random, and has neither local search nor restarts.
 AS_PUBLISHED: dict[str, Any] = {
     "construction": random_permutation,
+    "local_search": None,
+    "restart_after": None,
+}
+#: Moves that bring a point beside one of its nearest neighbours.
+NEIGHBOUR_MOVES = (neighbour_two_opt, neighbour_insertion, neighbour_or_opt)
+#: A pure search starts from short tours of several kinds, and never works on labels.
+PURE: dict[str, Any] = {
+    "construction": (nearest_neighbour, farthest_insertion, arbitrary_insertion, nearest_insertion),
     "local_search": None,
     "restart_after": None,
 }

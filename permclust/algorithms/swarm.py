@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, NEIGHBOUR_MOVES, PURE, Search
 from permclust.algorithms.variation import Operators, Variation
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Solution, by_rank
-from permclust_operators import fly, inherit_clusters
+from permclust_operators import fly, graft, inherit_clusters
 from permclust_operators.draws import below
 
 
@@ -64,6 +64,12 @@ class ParticleSwarm(Search):
         """As published: a random start and swap sequences. The size of the swarm is our choice."""
         published: dict[str, Any] = {"swarm_size": 50, "attraction": None, "mutation_rate": 0.0}
         return cls(**AS_PUBLISHED | published | changes)
+
+    @classmethod
+    def pure(cls, **changes: Any) -> "ParticleSwarm":
+        """On permutations alone: short tours, pulls by `graft`, and neighbour moves. It suits `Split`."""
+        settings: dict[str, Any] = {"swarm_size": 20, "attraction": graft, "mutation": NEIGHBOUR_MOVES}
+        return cls(**PURE | settings | changes)
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Fly until the evaluator ends the run."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, Search
+from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, NEIGHBOUR_MOVES, PURE, Search
 from permclust.algorithms.variation import Operators, Variation
 from permclust.search.evaluator import Evaluator
 from permclust.search.run import Run
@@ -58,6 +58,12 @@ class TabuSearch(Search):
         """As published: a random start and 2-opt neighbours. The numbers are our choice."""
         published: dict[str, Any] = {"neighbourhood": two_opt, "neighbours": 50, "tenure": 20, "starts": 1}
         return cls(**AS_PUBLISHED | published | changes)
+
+    @classmethod
+    def pure(cls, **changes: Any) -> "TabuSearch":
+        """On permutations alone: the best of some short tours, then neighbour moves. It suits `Split`."""
+        settings: dict[str, Any] = {"neighbourhood": NEIGHBOUR_MOVES, "neighbours": 20, "starts": 30}
+        return cls(**PURE | settings | changes)
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
         """Step until the evaluator ends the run."""

@@ -9,7 +9,7 @@ import numpy as np
 from permclust._support import checks, memory
 from permclust._support.arrays import Ints
 from permclust.decoders.protocol import BatchDecoder, Candidates
-from permclust.decoders.split_cuts import LANES, Places, Prefixes, Sizes, split_each
+from permclust.decoders.split_cuts import LANES, Sizes, split_each
 from permclust.decoders.split_embedding import embedding
 from permclust.decoders.split_encoding import tour_of_clusters
 from permclust.objectives.ranks import best_level
@@ -37,7 +37,7 @@ class Split(BatchDecoder, trusted=True):
         Up to 64 points, every position is tried anyway.
     """
 
-    places: int | None = 6
+    places: int | None = 4
 
     def __post_init__(self) -> None:
         checks.whole("places", self.places, 1, optional=True)
@@ -67,13 +67,9 @@ class Split(BatchDecoder, trusted=True):
 
     def _cut_for_each_k(self, paths: Ints, problem: "Problem") -> Ints:
         """Labels by path, by k from the fewest, and by point."""
-        points, sizes = embedding(problem), _sizes(problem)
-        n, n_axes = points.shape
-        prefixes = Prefixes.empty(n, n_axes)
-        places = Places.empty(self._n_spans(problem), n_axes, sizes.most)
-        cuts = np.empty(sizes.most + 1, dtype=np.int64)
-        labels = np.empty((len(paths), sizes.most - sizes.fewest + 1, n), dtype=np.int64)
-        split_each(points, paths, sizes, prefixes, places, cuts, labels)
+        sizes = _sizes(problem)
+        labels = np.empty((len(paths), sizes.most - sizes.fewest + 1, problem.n_points), dtype=np.int64)
+        split_each(embedding(problem), paths, sizes, self._n_spans(problem), labels)
         return labels
 
     def _n_spans(self, problem: "Problem") -> int:

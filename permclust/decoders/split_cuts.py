@@ -33,10 +33,6 @@ class Prefixes(NamedTuple):
     squares: Floats
     edges: Floats
 
-    @classmethod
-    def empty(cls, n: int, n_axes: int) -> "Prefixes":
-        return cls(np.zeros((n + 1, n_axes)), np.zeros(n + 1), np.zeros(n))
-
 
 class Places(NamedTuple):
     """The positions at which cuts are tried, from 0 to n, and the tables of the dynamic programme.
@@ -52,26 +48,17 @@ class Places(NamedTuple):
     costs: Matrix  # costs[w, i] is the scatter from place i to place i + w.
     least: Matrix  # least[c, i] is the least scatter from place i to the end, in c segments.
 
-    @classmethod
-    def empty(cls, n_spans: int, n_axes: int, most: int) -> "Places":
-        width = n_spans + LANES
-        return cls(
-            positions=np.empty(n_spans + 1, dtype=np.int64),
-            counts=np.zeros(width),
-            sums=np.zeros((n_axes, width)),
-            squares=np.zeros(width),
-            gaps=np.empty(width),
-            costs=np.empty((n_spans + 1, width), dtype=np.float32),
-            least=np.empty((most + 1, width), dtype=np.float32),
-        )
-
 
 @kernel
-def split_each(
-    points: Floats, paths: Ints, sizes: Sizes, prefixes: Prefixes, places: Places, cuts: Ints, labels: Ints
-) -> None:
-    """Set ``labels[row, k - sizes.fewest]`` to the best cut of ``paths[row]`` into k segments."""
-    n, n_spans = paths.shape[1], len(places.positions) - 1
+def split_each(points: Floats, paths: Ints, sizes: Sizes, n_spans: int, labels: Ints) -> None:
+    """Set ``labels[row, k - sizes.fewest]`` to the best cut of ``paths[row]`` into k segments.
+
+    Cuts are first tried only at the places that divide a path into ``n_spans`` spans.
+    """
+    n, n_axes = points.shape
+    prefixes = Prefixes(sums=np.empty((n + 1, n_axes)), squares=np.empty(n + 1), edges=np.empty(n))
+    places = _new_places(n_spans, n_axes, sizes.most)
+    cuts = np.empty(sizes.most + 1, np.int64)
     reach = 2 * (n // n_spans + 1)  # No cut need slide farther than the next place.
     for row in range(len(paths)):
         path = paths[row]
@@ -92,8 +79,25 @@ def split_each(
 
 
 @kernel
+def _new_places(n_spans: int, n_axes: int, most: int) -> Places:
+    width = n_spans + LANES
+    return Places(
+        positions=np.empty(n_spans + 1, np.int64),
+        counts=np.zeros(width),
+        sums=np.zeros((n_axes, width)),
+        squares=np.zeros(width),
+        gaps=np.empty(width),
+        costs=np.empty((n_spans + 1, width), np.float32),
+        least=np.empty((most + 1, width), np.float32),
+    )
+
+
+@kernel
 def _sum_along(points: Floats, path: Ints, prefixes: Prefixes) -> None:
     sums, squares, edges = prefixes
+    squares[0] = 0.0
+    for axis in range(points.shape[1]):
+        sums[0, axis] = 0.0
     previous = np.uint64(path[0])  # Unsigned, to skip the test for a negative index.
     for i in range(len(path)):
         point = np.uint64(path[i])
@@ -159,7 +163,8 @@ def _fill_costs(places: Places, sizes: Sizes, bound: float) -> int:
             size = counts[np.uint64(i) + ahead] - counts[i]  # Not above 0 in the padding.
             scatter = squares[np.uint64(i) + ahead] - squares[i] - gaps[i] / max(size, 1.0)
             n_useful += (size > 0) & (size <= ceiling) & (scatter <= bound)
-            costs[width, i] = np.float32(scatter) if (floor <= size) & (size <= ceiling) else _FORBIDDEN
+            allowed = (floor <= size) & (size <= ceiling)
+            costs[width, i] = np.float32(abs(scatter)) if allowed else _FORBIDDEN  # Rounding may go below 0.
         if n_useful == 0:  # Size and scatter only grow with the width.
             return width - 1
     return n_spans
@@ -174,12 +179,14 @@ def _fill_least(places: Places, most: int, widest: int) -> None:
         for i in range(least.shape[1]):
             least[c, i] = _FORBIDDEN
     least[0, n_spans] = 0.0
+    # No cost is negative, so their bits sort as integers do. A minimum of floats compiles to slower code.
+    least_bits = least.view(np.int32)
     for c in range(1, most + 1):
         for width in range(1, widest + 1):
             ahead = np.uint64(width)
             for i in range(_padded(n_spans + 1 - width)):
-                total, known = costs[width, i] + least[c - 1, np.uint64(i) + ahead], least[c, i]
-                least[c, i] = total if total < known else known
+                total = np.float32(costs[width, i] + least[c - 1, np.uint64(i) + ahead])
+                least_bits[c, i] = min(least_bits[c, i], total.view(np.int32))
 
 
 @kernel

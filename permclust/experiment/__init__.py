@@ -1,7 +1,7 @@
 """Compares methods over problems and repeats, with stored runs, statistics and a report.
 
 `Experiment` draws up a `plan` of runs. `running` makes them, each as a `record` that `storage` keeps,
-and `Results` hands them to `analysis`.
+and `Results` hands them to `analysis`. `testbed` holds instances on which to compare operators.
 """
 
 from importlib import import_module
@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from permclust.experiment.experiment import Experiment
     from permclust.experiment.grids import grid
     from permclust.experiment.results import Results, load_results
+    from permclust.experiment.testbed.comparison import compare_operator
 
-__all__ = ["Experiment", "Ranking", "Results", "grid", "load_results"]
+__all__ = ["Experiment", "Ranking", "Results", "compare_operator", "grid", "load_results"]
 _HOMES = {
     "Experiment": "experiment",
     "Ranking": "analysis.ranking",
     "Results": "results",
+    "compare_operator": "testbed.comparison",
     "grid": "grids",
     "load_results": "results",
 }
