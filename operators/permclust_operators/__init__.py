@@ -15,7 +15,16 @@ from permclust_operators.insertions import (
     farthest_insertion,
     nearest_insertion,
 )
-from permclust_operators.moves import insertion, neighbour_insertion, neighbour_or_opt, neighbour_two_opt, no_mutation, or_opt, swap, two_opt
+from permclust_operators.moves import (
+    insertion,
+    neighbour_insertion,
+    neighbour_or_opt,
+    neighbour_two_opt,
+    no_mutation,
+    or_opt,
+    swap,
+    two_opt,
+)
 from permclust_operators.protocols import Constructor, Crossover, Labels, Mutation, Permutation, ProblemView
 from permclust_operators.swap_sequences import apply_swaps, difference, fly, reduce_swaps, thin
 from permclust_operators.traits import declare, on_labels

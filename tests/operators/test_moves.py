@@ -1,8 +1,19 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import naive_operators as naive
-from permclust.operators import insertion, neighbour_insertion, neighbour_two_opt, or_opt, swap, two_opt
+from permclust.operators import (
+    insertion,
+    neighbour_insertion,
+    neighbour_or_opt,
+    neighbour_two_opt,
+    no_mutation,
+    or_opt,
+    swap,
+    two_opt,
+)
 from permclust_operators.traits import traits_of
 
 NEIGHBOURHOODS = {
@@ -61,3 +72,17 @@ def test_two_opt_in_bulk_equals_one_call_at_a_time():
     rng, genes = np.random.default_rng(0), np.arange(9)
     singly = [two_opt(genes, None, rng) for _ in range(50)]
     assert (traits_of(two_opt).many(genes, 50, None, np.random.default_rng(0)) == singly).all()
+
+
+def test_neighbour_or_opt_draws_every_segment_that_ends_at_the_point():
+    # Only the points 1 and 4 are neighbours that stand apart.
+    problem = SimpleNamespace(neighbours=np.array([[1], [4], [3], [2], [3], [4]]))
+    rng = np.random.default_rng(0)
+    drawn = {"".join(map(str, neighbour_or_opt(np.arange(6), problem, rng))) for _ in range(500)}
+    assert drawn == {"023145", "230145", "023415", "034125", "041235"}
+
+
+def test_no_mutation_returns_a_copy():
+    parent = np.array([2, 0, 1])
+    child = no_mutation(parent, None, np.random.default_rng(0))
+    assert child.tolist() == [2, 0, 1] and not np.shares_memory(child, parent)

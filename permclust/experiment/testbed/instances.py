@@ -33,16 +33,16 @@ class _Instance(NamedTuple):
 
 # `python -m benchmarks.best_known` searches for the best known values again. None is proved optimal.
 _INSTANCES = {
-    "squares-uniform": _Instance("sum_of_squares", 400, 32, 2, None, 1, 1.0),
-    "squares-touching": _Instance("sum_of_squares", 400, 40, 2, 2.0, 2, 1.0),
-    "squares-overlapping": _Instance("sum_of_squares", 500, 32, 2, 2.5, 3, 1.0),
-    "squares-3d": _Instance("sum_of_squares", 400, 32, 3, 2.5, 4, 1.0),
-    "squares-5d": _Instance("sum_of_squares", 400, 24, 5, 3.0, 5, 1.0),
-    "silhouette-uniform": _Instance("silhouette", 300, 24, 2, None, 6, 1.0),
-    "silhouette-touching": _Instance("silhouette", 400, 32, 2, 2.0, 7, 1.0),
-    "silhouette-overlapping": _Instance("silhouette", 400, 24, 2, 2.5, 8, 1.0),
-    "silhouette-3d": _Instance("silhouette", 300, 24, 3, 2.5, 9, 1.0),
-    "silhouette-5d": _Instance("silhouette", 300, 24, 5, 3.0, 10, 1.0),
+    "squares-uniform": _Instance("sum_of_squares", 400, 32, 2, None, 1, 1.59876977),
+    "squares-touching": _Instance("sum_of_squares", 400, 40, 2, 2.0, 2, 2850.52909),
+    "squares-overlapping": _Instance("sum_of_squares", 500, 32, 2, 2.5, 3, 5200.02033),
+    "squares-3d": _Instance("sum_of_squares", 400, 32, 3, 2.5, 4, 6428.40519),
+    "squares-5d": _Instance("sum_of_squares", 400, 24, 5, 3.0, 5, 16873.8093),
+    "silhouette-uniform": _Instance("silhouette", 300, 24, 2, None, 6, 0.410151863),
+    "silhouette-touching": _Instance("silhouette", 400, 32, 2, 2.0, 7, 0.583492995),
+    "silhouette-overlapping": _Instance("silhouette", 400, 24, 2, 2.5, 8, 0.533791295),
+    "silhouette-3d": _Instance("silhouette", 300, 24, 3, 2.5, 9, 0.520113017),
+    "silhouette-5d": _Instance("silhouette", 300, 24, 5, 3.0, 10, 0.39672942),
 }
 
 #: The best known value of each instance, for the ``best_known`` of an `Experiment`.
