@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _LANDMARKS = 128
 _MOST_AXES = 32  # Decoding takes time in proportion to their number.
-_LEAST_VARIANCE = 1e-4  # As a share of the first axis's. A thinner axis would seldom move a cut.
+_LEAST_VARIANCE = 1e-6  # As a share of the first axis's. A thinner axis may be only the matrix's rounding.
 
 _BY_SPACE: "WeakKeyDictionary[SearchSpace, Floats]" = WeakKeyDictionary()
 

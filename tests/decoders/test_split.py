@@ -96,8 +96,16 @@ def test_a_function_can_be_the_objective():
 
 def test_a_euclidean_matrix_is_embedded_without_distortion():
     X = np.random.default_rng(0).random((200, 3))
-    ratios = pdist(embedding(pc.Problem(cdist(X, X), 2, "precomputed", min_cluster_size=1))) / pdist(X)
-    assert ratios == pytest.approx(ratios[0], rel=1e-4)
+    points = embedding(pc.Problem(cdist(X, X), 2, "precomputed", min_cluster_size=1))
+    ratios = pdist(points) / pdist(X)
+    assert points.shape == X.shape and ratios == pytest.approx(ratios[0], rel=1e-4)
+
+
+def test_clusters_within_far_groups_are_told_apart():
+    centres = np.array([[0, 0], [0, 20], [5000, 0], [5000, 20]])
+    truth = np.repeat(np.arange(4), [20, 50, 45, 25])
+    problem = pc.Problem(np.random.default_rng(0).normal(centres[truth]), 4, decoder=pc.Split())
+    assert problem.decode(np.arange(140)).tolist() == truth.tolist()
 
 
 @pytest.mark.parametrize("objective", ["silhouette", "sum_of_squares"])
