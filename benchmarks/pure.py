@@ -20,7 +20,7 @@ EVALUATIONS = 5000
 STOP = pc.Stop(EVALUATIONS)
 
 
-def shares(data: Path, seeds: int = 3) -> Iterator[list[Any]]:
+def shares(data: Path, seeds: int = 2) -> Iterator[list[Any]]:
     """For each set, with k given: the tuned GA's silhouette, and each search's mean share of it."""
     table = []
     for dataset in suite(data, largest=1000):
