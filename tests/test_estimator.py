@@ -24,7 +24,7 @@ def test_scikit_learn_checks(estimator, check):
 
 
 def test_a_fit_is_a_solve():
-    model = PermutationClustering(random_state=4).fit(BLOBS.X)
+    model = PermutationClustering(metric="euclidean", random_state=4).fit(BLOBS.X)
     result = pc.solve(pc.Problem(BLOBS.X), seed=4)
     assert model.labels_.tolist() == result.labels.tolist() == model.predict(BLOBS.X).tolist()
     assert model.result_.history == result.history
@@ -71,7 +71,7 @@ def test_every_kind_of_random_state():
         seed(-1)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "shape", "precomputed"])
+@pytest.mark.parametrize("metric", ["auto", "euclidean", "shape", "precomputed"])
 def test_a_fitted_estimator_holds_no_matrix(metric):
     X = pc.datasets.blobs(500, 3, seed=0).X
     model = PermutationClustering(metric=metric, stop=pc.Stop(evaluations=20))
