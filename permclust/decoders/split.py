@@ -83,7 +83,7 @@ class Split(BatchDecoder, trusted=True):
 def _sizes(problem: "Problem") -> Sizes:
     """The problem's limits, without any k that the sizes rule out."""
     limits, n = problem.limits, problem.n_points
+    most = min(limits.most, n // limits.floor)
     ceiling = n
     fewest = max(limits.fewest, math.ceil(n / ceiling))
-    most = min(limits.most, n // limits.floor)
     return Sizes(int(fewest), int(most), int(limits.floor), int(ceiling))

@@ -88,6 +88,13 @@ def test_any_metric_is_cut_between_its_clusters(metric, k):
     assert problem.decode(np.arange(len(X))).tolist() == truth.tolist()
 
 
+@pytest.mark.parametrize("objective", ["medoids", "calinski_harabasz", "davies_bouldin", "dunn"])
+def test_every_objective_gets_its_clusters(objective):
+    X, truth = naive.blobs([20, 50, 30])
+    problem = pc.Problem(X, 3 if objective == "medoids" else None, objective=objective, decoder=pc.Split())
+    assert problem.decode(np.arange(100)).tolist() == truth.tolist()
+
+
 def test_a_function_can_be_the_objective():
     X, truth = naive.blobs([20, 20, 20])
     problem = pc.Problem(X, objective=lambda labels, problem: -abs(labels.max() - 2), decoder=pc.Split())
