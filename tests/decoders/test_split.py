@@ -71,6 +71,14 @@ def test_tight_limits_hold_on_any_path(n, k, floor):
         assert problem.limits.allow(np.bincount(problem.decode(path)))
 
 
+@pytest.mark.parametrize(("n", "k", "ceiling"), [(150, 3, 50), (301, 7, 44), (300, None, 40)])
+def test_max_cluster_size_holds_on_any_path(n, k, ceiling):
+    rng = np.random.default_rng(n)
+    problem = pc.Problem(rng.random((n, 2)), k, max_cluster_size=ceiling, decoder=pc.Split())
+    for path in rng.permutation(n), farthest_insertion(problem, rng):
+        assert np.bincount(problem.decode(path)).max() <= ceiling
+
+
 def test_with_k_free_the_objective_chooses_among_the_best_cuts():
     rng = np.random.default_rng(0)
     for _ in range(5):
