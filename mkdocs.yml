@@ -4,13 +4,16 @@ theme:
   name: readthedocs
 nav:
   - Getting started: index.md
-  - How it works: how-it-works.md
-  - Choosing a metric: metrics.md
-  - The automatic choice: automatic.md
   - The command: command.md
   - Reading files: files.md
   - The estimator: estimator.md
+  - The automatic choice: automatic.md
+  - How it works: how-it-works.md
+  - Choosing a metric: metrics.md
+  - Objectives: objectives.md
+  - Constraints: constraints.md
   - Writing operators: operators.md
+  - A worked study: study.md
   - Experiments: experiments.md
   - Plots: plots.md
   - Benchmarks: benchmarks.md

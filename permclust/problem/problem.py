@@ -51,8 +51,9 @@ class Problem:
     decoder
         By default `LongEdges`, or `Separators` where long edges could not mark the clusters.
     objective
-        "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", an `Objective`, or a
-        function ``f(labels, problem)`` of a label for each point in the search, for which higher is better.
+        "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", "medoids",
+        "calinski_harabasz", "davies_bouldin", "dunn", an `Objective`, or a function ``f(labels, problem)``
+        of a label for each point in the search, for which higher is better.
     min_clusters
         With k free, by default 2.
     max_cluster_size

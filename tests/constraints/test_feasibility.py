@@ -24,7 +24,7 @@ class EvenPieces:
 
 
 OBJECTIVES = [*BUILT_IN, compactness]
-DECODERS = [None, pc.Separators(), pc.LongEdges(), EvenPieces()]
+DECODERS = [None, pc.Separators(), pc.LongEdges(), pc.Split(), EvenPieces()]
 CLIMBING = [pc.GeneticAlgorithm(), pc.TabuSearch(), pc.ParticleSwarm()]
 BLIND = [pc.GeneticAlgorithm.paper(6), pc.TabuSearch.paper(), pc.RandomSearch()]
 BASELINES = [pc.KMeans(restarts=1), pc.Linkage()]
