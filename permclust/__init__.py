@@ -17,10 +17,10 @@ _HOMES = {
     "algorithms.tabu": ["TabuSearch"],
     "algorithms.variation": ["Adaptive"],
     "deap_adapter": ["from_deap"],
-    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Threshold"],
+    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Split", "Threshold"],
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
-    "experiment": ["Experiment", "Results", "grid", "load_results"],
+    "experiment": ["Experiment", "Results", "compare_operator", "grid", "load_results"],
     "metrics": ["Gower"],
     "constraints": ["Constraint"],
     "objectives": [
@@ -63,9 +63,9 @@ if TYPE_CHECKING:
     from permclust.algorithms.variation import Adaptive
     from permclust.constraints import Constraint
     from permclust.deap_adapter import from_deap
-    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Threshold
+    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
     from permclust.estimator import PermutationClustering
-    from permclust.experiment import Experiment, Results, grid, load_results
+    from permclust.experiment import Experiment, Results, compare_operator, grid, load_results
     from permclust.metrics import Gower
     from permclust.objectives import (
         CalinskiHarabasz,
