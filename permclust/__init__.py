@@ -17,13 +17,25 @@ _HOMES = {
     "algorithms.tabu": ["TabuSearch"],
     "algorithms.variation": ["Adaptive"],
     "deap_adapter": ["from_deap"],
-    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Threshold"],
+    "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Split", "Threshold"],
     "estimator": ["PermutationClustering"],
     "search.evaluator": ["Evaluator", "Progress"],
-    "experiment": ["Experiment", "Results", "grid", "load_results"],
+    "experiment": ["Experiment", "Results", "compare_operator", "grid", "load_results"],
     "metrics": ["Gower"],
     "constraints": ["Constraint"],
-    "objectives": ["Climber", "Effort", "Objective", "Scorer", "Silhouette", "SumOfSquares", "Sweep"],
+    "objectives": [
+        "CalinskiHarabasz",
+        "DaviesBouldin",
+        "Dunn",
+        "Medoids",
+        "Climber",
+        "Effort",
+        "Objective",
+        "Scorer",
+        "Silhouette",
+        "SumOfSquares",
+        "Sweep",
+    ],
     "scores": ["silhouette_samples", "silhouette_score"],
     "algorithms.operator_check": ["check_operator"],
     "polish": ["LocalSearch", "MergedCells"],
@@ -51,11 +63,23 @@ if TYPE_CHECKING:
     from permclust.algorithms.variation import Adaptive
     from permclust.constraints import Constraint
     from permclust.deap_adapter import from_deap
-    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Threshold
+    from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
     from permclust.estimator import PermutationClustering
-    from permclust.experiment import Experiment, Results, grid, load_results
+    from permclust.experiment import Experiment, Results, compare_operator, grid, load_results
     from permclust.metrics import Gower
-    from permclust.objectives import Climber, Effort, Objective, Scorer, Silhouette, SumOfSquares, Sweep
+    from permclust.objectives import (
+        CalinskiHarabasz,
+        Climber,
+        DaviesBouldin,
+        Dunn,
+        Effort,
+        Medoids,
+        Objective,
+        Scorer,
+        Silhouette,
+        SumOfSquares,
+        Sweep,
+    )
     from permclust.polish import LocalSearch, MergedCells
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result

@@ -78,7 +78,8 @@ def _solve(
         total_surplus += shed
         places: int = upper[c] + shed  # It may fill up before it sheds its surplus.
         largest = max(largest, places)
-    total_surplus += max(0, surplus[k])
+    if surplus[k] > 0:
+        total_surplus += int(surplus[k])
     if total_surplus == 0 or total_surplus > most_surplus:
         return total_surplus == 0
 
