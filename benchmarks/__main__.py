@@ -7,7 +7,10 @@ from pathlib import Path
 from benchmarks.harness import needed, run
 
 NAMES = """
-scoring throughput records time_to_target ablation defaults shapes scale workbench interfaces startup features
+tables evidence defaults shapes
+scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs
+pure crossovers best_known ablation
+scale inputs workbench interfaces startup features
 """
 
 

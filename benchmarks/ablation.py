@@ -1,4 +1,4 @@
-"""On the ten hardest cases, in equal time: each search beside restarts, and beside itself less each part."""
+"""In equal time, on instances that no setting was tuned on: each search beside itself less each part."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,71 +10,80 @@ from scipy.stats import wilcoxon
 
 import permclust as pc
 from benchmarks.harness import needed, print_table, run
-from benchmarks.records import raw_problem
-from permclust.algorithms.search import CLUSTER_MOVES
-from permclust.operators import ox, random_permutation, two_opt
+from permclust.operators import random_permutation, two_opt
 
-SECONDS, SEEDS = 0.3, 10
-#: Cases on which short runs with different seeds disagree. None leaves k free.
-HARDEST = [
-    ("graves/parabolic", 4), ("graves/zigzag_noisy", 5), ("other/hdbscan", 6), ("sipu/aggregation", 7),
-    ("uci/ecoli", 8), ("uci/yeast", 10), ("wut/z2", 5),
-    ("sipu/spiral", None), ("wut/circles", None), ("wut/smile", None),
-]  # fmt: skip
+SECONDS, SEEDS = 0.25, 10
+#: Sets of the suite, with far more clusters than classes, so that runs with different seeds disagree.
+HARD = [
+    ("sipu/a1", "sum_of_squares", 100),
+    ("sipu/d31", "sum_of_squares", 150),
+    ("uci/yeast", "sum_of_squares", 80),
+    ("wut/smile", "sum_of_squares", 100),
+    ("uci/wdbc", "sum_of_squares", 100),
+    ("sipu/aggregation", "silhouette", 60),
+    ("sipu/r15", "silhouette", 50),
+    ("uci/ecoli", "silhouette", 30),
+    ("graves/parabolic", "silhouette", 60),
+    ("wut/z2", "silhouette", 50),
+]
 
 
 def variants() -> dict[str, Any]:
-    """Every method to run, by name. The parts that all three share inside are taken out of the GA alone."""
-    shared: dict[str, dict[str, Any]] = {
-        "local search": {"local_search": None},
-        "merged cells": {"construction": random_permutation},
-        "restarts": {"restart_after": None},
-    }
-    of_ga = {
-        "cluster mutations": {"mutation": two_opt},
-        "crossover": {"crossover_rate": 0},
-        "whole clusters (OX instead)": {"crossover": ox},
-        "abandoning climbs": {"local_search": pc.LocalSearch(hope=1e12)},
-    } | {move.__name__: {"mutation": [m for m in CLUSTER_MOVES if m is not move]} for move in CLUSTER_MOVES}
-    of_tabu = {
-        "cluster mutations": {"neighbourhood": two_opt},
-        "tabu list": {"tenure": 0},
-        "incremental scoring": {"incremental": False},
-    }
-    of_swarm = {
-        "cluster mutations": {"mutation": two_opt},
-        "whole clusters (swaps instead)": {"attraction": None},
+    """Every method to run, by name. The parts that all three share are taken out of the GA alone."""
+    parts: dict[str, tuple[Any, dict[str, dict[str, Any]]]] = {
+        "GA": (
+            pc.GeneticAlgorithm(),
+            {
+                "crossover": {"crossover_rate": 0},
+                "local search": {"local_search": None},
+                "merged cells": {"construction": random_permutation},
+                "cluster mutations": {"mutation": two_opt},
+            },
+        ),
+        "tabu": (pc.TabuSearch(), {"tabu list": {"tenure": 0}}),
+        "PSO": (pc.ParticleSwarm(), {"whole clusters": {"attraction": None}}),
     }
     methods: dict[str, Any] = {
         "restarts": pc.RandomSearch(construction=pc.MergedCells(), local_search=pc.LocalSearch())
     }
-    for name, search, own in [
-        ("GA", pc.GeneticAlgorithm(), of_ga),
-        ("tabu", pc.TabuSearch(), of_tabu),
-        ("PSO", pc.ParticleSwarm(), of_swarm),
-    ]:
+    for name, (search, changes) in parts.items():
         methods[name] = search
-        methods |= {f"{name} without {part}": replace(search, **off) for part, off in (shared | own).items()}
+        methods |= {f"{name} without {part}": replace(search, **off) for part, off in changes.items()}
     return methods
 
 
 def rows(table: pd.DataFrame) -> Iterator[list[Any]]:
+    """Each whole search against a rival. Differences are shares of the best score on their instance."""
     scores = table.pivot(index=["problem", "repeat"], columns="method", values="score")
-    best = scores.max(axis=1).groupby("problem").transform("max")
-    for name in table["method"].unique():
-        rival = name.partition(" without ")[0] if " without " in name else "restarts"
-        lead = (scores[name] - scores[rival]).round(7)
-        p = float(wilcoxon(lead).pvalue) if lead.any() else ""
-        yield [name, 1e3 * (best - scores[name]).mean(), rival, (lead > 0).sum(), (lead < 0).sum(), p]
+    unit = scores.max(axis=1).groupby("problem").transform("max").abs()
+    for name in table["method"].unique()[1:]:
+        search, rival = (name.split()[0], name) if " without " in name else (name, "restarts")
+        lead = ((scores[search] - scores[rival]) / unit).round(9)
+        yield [
+            search,
+            rival,
+            f"{lead.mean():+.3%}",
+            (lead > 0).sum(),
+            (lead < 0).sum(),
+            float(wilcoxon(lead).pvalue),
+        ]
 
 
 def main(data: Path | None) -> None:
-    problems = {f"{name}, k={k}": raw_problem(needed(data), name, k) for name, k in HARDEST}
+    problems = {
+        name: pc.Problem(
+            pc.datasets.load(name, needed(data) / "suite").X,
+            k,
+            objective=objective,
+            decoder=pc.Separators(),
+            safeguards=False,
+        )
+        for name, objective, k in HARD
+    }
     results = pc.Experiment(problems, variants(), SEEDS, pc.Stop(seconds=SECONDS), seed=0).run(workers=2)
     if len(results.failures):
         raise RuntimeError(str(results))
-    header = ["method", "mean gap to the best found, x 1,000", "against", "wins", "losses", "Wilcoxon p"]
-    print_table(header, rows(results.table))
+    print_table(["search", "against", "mean lead", "wins", "losses", "Wilcoxon p"], rows(results.table))
 
 
 if __name__ == "__main__":

@@ -107,6 +107,6 @@ def run(main: Callable[[Path | None], None]) -> None:
     """Call a benchmark with the data folder from the command line."""
     parser = argparse.ArgumentParser(description=sys.modules[main.__module__].__doc__)
     parser.add_argument(
-        "data", nargs="?", type=Path, help="a folder with suite/ and published_silhouettes.csv"
+        "data", nargs="?", type=Path, help="the folder of data that docs/benchmarks.md describes"
     )
     main(parser.parse_args().data)
