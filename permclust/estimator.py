@@ -23,6 +23,8 @@ from permclust.automatic import Request, profiles
 from permclust.metrics import CheckedData, Gower, MetricSetting
 from permclust.metrics.settings import SPARSE
 
+_FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
+
 
 class PermutationClustering(ClusterMixin, BaseEstimator):
     """Clustering by permutation search, for pipelines and grid searches.
@@ -104,10 +106,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         """Cluster the rows of ``X``. ``y`` is ignored."""
         if self.metric != "precomputed" or np.ndim(X) != 1:  # A flat one is what `pdist` returns.
             _check_shape(X, fewest_rows=2)
-        if self.metric == "auto":
-            data = CheckedData(*as_table(X, missing=True, categories=_categories_for(X), sparse=True), "auto")
-        else:
-            data = metrics.checked(X, self.metric)
+        data = _checked_for_auto(X) if self.metric == "auto" else metrics.checked(X, self.metric)
         settings = self.get_params(deep=False)
         algorithm, stop, state = (settings.pop(name) for name in ("algorithm", "stop", "random_state"))
         model = models.fit(data, Request(settings, algorithm, stop, _seed(state)))[0]
@@ -223,9 +222,24 @@ def _check_shape(X: Any, fewest_rows: int) -> int:
     return int(array.shape[1])
 
 
-def _categories_for(X: Any) -> tuple[()] | None:
-    """The ``categories`` of `as_table`. An array of truth values is one of zeros and ones."""
-    return None if isinstance(X, np.ndarray) and X.dtype.kind in "biuf" else ()
+def _checked_for_auto(X: Any) -> CheckedData:
+    """``X`` with its gaps and categories. An array of truth values is one of zeros and ones."""
+    is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
+    values, columns = as_table(X, missing=True, categories=None if is_numeric else (), sparse=True)
+    for position, levels in columns.levels.items():
+        if _are_measurements(levels) and not (frames.is_frame(X) and frames.columns_of(X)[position][1]):
+            raise ValueError(
+                f"column {columns.label(position)} holds numbers as text, perhaps because one is misspelt; "
+                "convert it to numbers or, if they are codes, to pandas' category type"
+            )
+    return CheckedData(values, columns, "auto")
+
+
+def _are_measurements(levels: tuple[str, ...]) -> bool:
+    import pandas as pd
+
+    numbers = pd.to_numeric(pd.Series(levels), errors="coerce").count()
+    return bool(numbers > max(_FEW_CODES, len(levels) / 2))
 
 
 def _seed(state: Any) -> int | None:

@@ -29,7 +29,10 @@ def test_only_a_copy_of_an_outlier_is_an_outlier(metric):
 def test_precomputed_takes_distances_to_the_clustered_points():
     matrix = cdist(X, X)
     result = pc.solve(pc.Problem(matrix, metric="precomputed"), seed=0)
-    assert classify(matrix, "precomputed", result, cdist([[3], [99], [100]], X)) == [*result.labels[[0, 3]], -1]
+    assert classify(matrix, "precomputed", result, cdist([[3], [99], [100]], X)) == [
+        *result.labels[[0, 3]],
+        -1,
+    ]
     with pytest.raises(ValueError, match="need 7"):
         classify(matrix, "precomputed", result, [[1, 2]])
 

@@ -124,3 +124,11 @@ def test_profiles_are_a_frame_in_the_datas_units():
     first = model.profiles_.query(f"cluster == {model.labels_[0]}").set_index("column")
     assert first["typical"].to_dict() == {"size": 2.0, "colour": "a"}
     assert first[["size", "typical_row"]].to_numpy().tolist() == [[3, 1]] * 2
+
+
+def test_numbers_as_text_do_not_pass_for_a_category():
+    frame = pd.DataFrame(BLOBS.X, columns=["a", "b"]).astype({"b": str})
+    frame.loc[3, "b"] = "1.2x"
+    with pytest.raises(ValueError, match="column 'b' holds numbers as text"):
+        PermutationClustering().fit(frame)
+    assert PermutationClustering(3).fit(frame.astype({"b": "category"})).n_clusters_ == 3

@@ -26,7 +26,7 @@ def test_new_points_go_to_the_nearest_centroid():
     result = pc.solve(pc.Problem(X), seed=0)
     assert result.classify([9, 9]) == 1
     assert result.classify([[1, 5], [6, 0]]).tolist() == [0, 1]
-    with pytest.raises(ValueError, match="2 columns"):
+    with pytest.raises(ValueError, match="3 columns, and need 2"):
         result.classify([1, 2, 3])
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust._support.columns import Columns
+from permclust._support.longitudes import unbroken
 from permclust._support.sparse import is_sparse
 from permclust.metrics import CheckedData
 from permclust.result import Result
@@ -71,16 +72,15 @@ class Profile:
 def describe(data: CheckedData, result: Result, central_rows: Ints | None = None) -> list[Profile]:
     """A profile of each cluster. A precomputed matrix has no traits, and only the given ``central_rows``."""
     members = result.members
-    given_rows = central_rows if result.medoids is None else result.medoids
-    described: Any = [(None, [])] * len(members)
-    if data.metric != "precomputed":
-        of_kind = _of_sparse if is_sparse(data.values) else _of_dense
-        described = of_kind(data.values, data.columns, members)
-    profiles = []
-    for cluster, (row, traits) in enumerate(described):
-        typical_row = row if given_rows is None else int(given_rows[cluster])
-        profiles.append(Profile(cluster, len(members[cluster]), typical_row, _strongest(traits)))
-    return profiles
+    if data.metric == "precomputed":
+        rows = [None] * len(members) if central_rows is None else central_rows.tolist()
+        return [Profile(cluster, len(members[cluster]), row, ()) for cluster, row in enumerate(rows)]
+    values = unbroken(data.values) if data.metric == "haversine" else data.values
+    of_kind = _of_sparse if is_sparse(values) else _of_dense
+    return [
+        Profile(cluster, len(members[cluster]), row, _strongest(traits))
+        for cluster, (row, traits) in enumerate(of_kind(values, data.columns, members))
+    ]
 
 
 def central_rows(distances: Floats, result: Result) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any
 
 from permclust.automatic.profiles import Profile, Trait
 from permclust.tables import Table
+from permclust.tables.cells import MISSING
 from permclust.tables.grid import written
 
 _MOST_DESCRIBED = 12  # With more clusters, the summary describes the largest.
@@ -52,7 +53,7 @@ def _example(profile: Profile, table: Table) -> str:
     row = table.rows()[profile.typical_row]
     columns = [column for column, name in enumerate(table.names) if table.left_out.get(name) == "text"]
     texts = [" ".join(written(row.cell(column)).split())[:_LONGEST_TEXT] for column in columns[:_MOST_TEXTS]]
-    shown = ", ".join(filter(None, texts))
+    shown = ", ".join(text for text in texts if text not in MISSING)
     return f", such as line {row.line}" + (f" ({shown})" if shown else "")
 
 

@@ -131,7 +131,8 @@ def _encode(value: Any, arrays: Arrays) -> Any:
     if is_sparse(value):
         return {"sparse": _encode([value.shape, *(getattr(value, part) for part in _CSR_PARTS)], arrays)}
     if isinstance(value, Result):
-        return {"result": result_file.encode(value, stand_in=repr)}
+        rest = dataclasses.replace(value, centroids=None)  # Those of a wide table are too many for text.
+        return {"result": [result_file.encode(rest, stand_in=repr), _encode(value.centroids, arrays)]}
     if type(value) in _CLASSES.values():
         names = [field.name for field in dataclasses.fields(value)]
         return {type(value).__name__: {name: _encode(getattr(value, name), arrays) for name in names}}
@@ -153,8 +154,9 @@ def _decode(stored: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
     if kind == "sparse":
         return _sparse(*_decode(content, arrays))
     if kind == "result":
-        _check_known(Result, content)
-        return result_file.decode(content)
+        rest, centroids = content
+        _check_known(Result, rest)
+        return dataclasses.replace(result_file.decode(rest), centroids=_decode(centroids, arrays))
     if kind not in _CLASSES:
         raise _Newer(f"it holds a {kind}")
     _check_known(_CLASSES[kind], content)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust._support.arrays import Floats
+from permclust._support.longitudes import unbroken
 from permclust._support.sparse import is_sparse
-from permclust.metrics import CheckedData, Gower, haversine
+from permclust.metrics import CheckedData, Gower
 
 LANDMARKS = 400
 _MOST_NAMED = 3
@@ -26,7 +27,8 @@ def plane(data: CheckedData, kept: NDArray[np.bool_]) -> Plane:
     if data.metric == "precomputed":
         return _scaling(X, np.flatnonzero(kept)), "classical scaling 1", "classical scaling 2"
     if data.metric == "haversine":
-        return _map(X, kept, columns.names or ("latitude", "longitude"))
+        latitude, longitude = columns.names or ("latitude", "longitude")
+        return unbroken(X)[:, ::-1], longitude, latitude
     if is_sparse(X) and columns.width > 2:
         return _sparse_components(X, kept, names, by_direction=data.metric == "cosine")
     X = X.toarray() if is_sparse(X) else X
@@ -37,14 +39,6 @@ def plane(data: CheckedData, kept: NDArray[np.bool_]) -> Plane:
     if X.shape[1] == 2 or not (np.fmax.reduce(X[kept]) > np.fmin.reduce(X[kept])).any():
         return X[:, :2], names[0], names[1]
     return _components(X, kept, names)
-
-
-def _map(places: Floats, kept: NDArray[np.bool_], names: tuple[str, ...]) -> Plane:
-    """Longitudes run on past the date line where that keeps the places together."""
-    total = haversine.unit_vectors(places[kept]).sum(axis=0, keepdims=True)
-    centre = haversine.places(total)[0, 1]
-    longitudes = centre + (places[:, 1] - centre + 180) % 360 - 180
-    return np.column_stack([longitudes, places[:, 0]]), names[1], names[0]
 
 
 def _on_one_scale(

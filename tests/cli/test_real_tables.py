@@ -8,15 +8,9 @@ from sklearn.datasets import load_iris
 
 import permclust as pc
 
-GAPS = """name,x,y,kind
-p,0,0.5,a
-q,1,NA,a
-r,0.5,1,a
-empty,,?,
-s,10,10.5,b
-t,11,10,b
-u,10.5,11,
-"""
+LOW = "p,0,0.5,a\nq,1,NA,a\nr,0.5,0.75,a\ns,0.2,0.9,a\nt,0.8,1,a\nu,0.4,0.6,a\nv,0.6,0.75,a\n"
+HIGH = "P,10,10.5,b\nQ,11,10,b\nR,10.5,11,\nS,10.2,10.4,b\nT,10.8,10.6,b\nU,10.4,10.2,b\nV,10.6,10.8,b\n"
+GAPS = f"name,x,y,kind\n{LOW}empty,,?,\n{HIGH}"
 PLACES = "name,Longitude,Latitude\na,179.5,1\nb,-179.5,0\nc,179.9,-1\nd,20,1\ne,21,0\nf,22,-1\ng,,3\n"
 
 
@@ -27,17 +21,17 @@ def as_json(command, line):
 def test_the_summary_says_what_each_cluster_is(command):
     Path("gaps.csv").write_text(GAPS)
     text = command("cluster gaps.csv --standardise").stdout
-    assert "3 points, such as line 4 (r, a)" in text or "3 points, such as line 2 (p, a)" in text
+    assert "7 points, such as line 4 (r, a)" in text
     assert "x: high, 10.5 (mostly 10 to 11; 5.5 overall)" in text
     assert "missing   3 cells, in 2 rows" in text
 
 
-@pytest.mark.parametrize("options", ["", "--standardise", "--metric gower", "--objective medoids -k 2"])
+@pytest.mark.parametrize("options", ["", "--standardise", "--metric gower", "--objective medoids"])
 def test_gaps_and_categories_through_to_a_saved_model(command, options):
     Path("gaps.csv").write_text(GAPS)
-    found = as_json(command, f"cluster gaps.csv --columns x,y,kind --save model --plot p.png {options}")
+    found = as_json(command, f"cluster gaps.csv --columns x,y,kind -k 2 --save model --plot p.png {options}")
     low, high = found["labels"][0], found["labels"][-1]
-    assert found["labels"] == [low] * 3 + [-1] + [high] * 3 and found["missing_cells"] == 5
+    assert found["labels"] == [low] * 7 + [-1] + [high] * 7 and found["missing_cells"] == 5
     traits = {trait["column"]: trait["typical"] for trait in found["profiles"][low]["traits"]}
     assert traits == {"x": 0.5, "y": 0.75, "kind": "a"}
     if "gower" not in options:
@@ -77,6 +71,8 @@ def test_places_are_measured_on_the_globe(command):
     east, west = found["labels"][0], found["labels"][3]
     assert (found["metric"], found["labels"]) == ("haversine", [east] * 3 + [west] * 3 + [-1])
     assert abs(found["centroids"][east][1]) > 179 and "standardise" not in str(found["notes"])
+    traits = {trait["column"]: trait for trait in found["profiles"][east]["traits"]}
+    assert (traits["Longitude"]["low"], traits["Longitude"]["high"]) == (179.5, 180.5)
     Path("new.csv").write_text("longitude,latitude\n-170,5\n")
     assert as_json(command, "assign model new.csv")["labels"] == [east]
     assert as_json(command, "cluster places.csv --algorithm kmeans -k 2")["metric"] != "haversine"
@@ -133,9 +129,9 @@ def test_a_study_takes_gaps_categories_and_rules(command):
 
     Path("gaps.csv").write_text(GAPS.replace("empty,,?,\n", ""))
     entry = 'file = "gaps.csv"\ncolumns = ["x", "y", "kind"]\nmetric = "gower"\nstandardise = true\n'
-    Path("study.toml").write_text(STUDY + entry + "max_cluster_size = 3\ncannot_link = [[0, 1]]")
+    Path("study.toml").write_text(STUDY + entry + "max_cluster_size = 8\ncannot_link = [[0, 1]]")
     problem = load_study(Path("study.toml")).problems["one"]
-    assert (problem.settings["metric"], problem.max_cluster_size) == (pc.Gower((2,)), 3)
+    assert (problem.settings["metric"], problem.max_cluster_size) == (pc.Gower((2,)), 8)
     assert "Missing cells: 2" in command("run study.toml").stderr
 
 

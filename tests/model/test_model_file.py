@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 import permclust as pc
 from permclust import model as models
 from permclust.automatic import Request
-from permclust.metrics import checked
 from permclust.estimator import PermutationClustering
+from permclust.metrics import checked
 
 FORMAT_1 = Path(__file__).with_name("format-1.model")
 RNG = np.random.default_rng(0)
@@ -35,7 +35,16 @@ def mixed(points):
 
 
 def cases():
-    for metric in ("auto", "euclidean", "shape", "minimax", "cosine", "cityblock", "mahalanobis", "haversine"):
+    for metric in (
+        "auto",
+        "euclidean",
+        "shape",
+        "minimax",
+        "cosine",
+        "cityblock",
+        "mahalanobis",
+        "haversine",
+    ):
         yield metric, X, NEW
     yield "precomputed", cdist(X, X), cdist(NEW, X)
     for metric in ("auto", "gower"):

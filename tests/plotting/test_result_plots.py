@@ -117,3 +117,22 @@ def test_score_by_k_peaks_at_the_true_k(ax, settings, highest):
 def test_score_by_k_stops_at_the_number_of_distinct_points(ax):
     plotting.score_by_k(pc.Problem(np.arange(30) % 3, n_clusters=2), algorithm=pc.Linkage("ward"), ax=ax)
     assert list(ax.lines[0].get_xdata()) == [2, 3]
+
+
+def test_the_axes_name_the_columns_behind_them(ax):
+    import pandas as pd
+
+    frame = pd.DataFrame({"noise": X[::-1, 1] / 100, "$wide$": 10 * X[:, 0], "tall": X[:, 1]})
+    plotting.clusters(*solved(frame), ax)
+    assert ax.get_xlabel().endswith("\n+ $wide$") and ax.get_ylabel().endswith("\n+ tall")
+
+
+@pytest.mark.parametrize("metric", ["gower", "cosine"])
+def test_gaps_and_sparse_rows_are_drawn(ax, metric):
+    from scipy.sparse import csr_array
+
+    wide = np.hstack([X, X**2])
+    wide[::7, 0] = np.nan if metric == "gower" else 0
+    problem, result = solved(wide if metric == "gower" else csr_array(wide), metric=metric)
+    plotting.clusters(problem, result, ax)
+    assert np.isfinite(ax.collections[0].get_offsets()).sum() == 2 * result.sizes.sum()
