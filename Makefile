@@ -29,6 +29,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
+	@echo "Installing permclust and its libraries into $(VENV). This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	touch $@
 
