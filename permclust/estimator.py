@@ -170,7 +170,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.n_clusters_ = model.result.n_clusters
         self.cluster_centers_ = model.centroids
         self.n_features_in_ = model.data.columns.width
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.data.columns.names is not None:
             self.feature_names_in_ = np.array(model.data.columns.names, dtype=object)
         return self
@@ -188,7 +188,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         """Parameters that a pickle lacks get their defaults. One from release 0.1.0 gets a model."""
         parameters = inspect.signature(PermutationClustering).parameters
         super().__setstate__({name: parameter.default for name, parameter in parameters.items()} | state)
-        if (classifier := vars(self).pop("_classifier", None)) is not None:
+        if (classifier := self.__dict__.pop("_classifier", None)) is not None:
             names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
             stored = vars(classifier)
             data = CheckedData(stored["_points"], Columns(self.n_features_in_, names), stored["_metric"])

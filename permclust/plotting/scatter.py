@@ -68,7 +68,8 @@ def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.i
     if route is not None:
         entries += _draw_path(ax, xy[route], labels[route], colours)
     if result.medoids is not None:
-        rings = ax.scatter(*xy[result.medoids].T, 70, facecolors="none", edgecolors=style.INK, zorder=3)
+        x, y = xy[result.medoids].T
+        rings = ax.scatter(x, y, 70, facecolors="none", edgecolors=style.INK, zorder=3)
         entries.append((rings, "medoid"))
     entries += _draw_outliers(ax, xy[(labels < 0) & has_place], xy[kept])
 
