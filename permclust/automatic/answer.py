@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from permclust import progress
+from permclust._support.sparse import is_sparse
 from permclust.automatic.chosen import in_chosen_geometries
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.named_metrics import evidence_for
@@ -40,6 +41,8 @@ def find_clusters(X: Any, request: Request) -> Answer:
     """Cluster the rows of ``X``. The request's metric may be "auto". Each result has its ``evidence``."""
     if request.seed is None:  # One seed for every search, so that it replays the whole answer.
         request = replace(request, seed=secrets.randbits(48))
+    if request.settings.get("metric", "auto") == "auto" and is_sparse(X) and _needs_own_units(request):
+        request = request.but(metric="euclidean")  # A projection would change the units.
     with progress.shown(request.progress):
         if request.settings.get("metric", "auto") != "auto":
             problem = Problem(X, **request.but(metric=_named_metric(request)).settings)
@@ -49,6 +52,12 @@ def find_clusters(X: Any, request: Request) -> Answer:
         problem, found = _automatic(table, request.but(metric="euclidean"))
     best, *alternatives = (_in_terms_of(table, clustering) for clustering in found)
     return Answer(problem, best, tuple(alternatives))
+
+
+def _needs_own_units(request: Request) -> bool:
+    """The value of an objective that is no silhouette, and a decoder's lengths, are in the data's units."""
+    settings = request.settings
+    return settings.get("objective", "silhouette") not in SILHOUETTES or settings.get("decoder") is not None
 
 
 def _named_metric(request: Request) -> MetricSetting:
@@ -78,14 +87,12 @@ def _in_terms_of(table: Table, clustering: Clustering) -> Clustering:
 
 def _automatic(table: Table, request: Request) -> tuple[Problem, list[Clustering]]:
     """The stated problem, and clusterings of the prepared rows, the best first."""
-    settings = request.settings
-    # Another objective's value, and a decoder's lengths, are meant in the data's own units.
-    is_free = settings.get("objective", "silhouette") in SILHOUETTES and settings.get("decoder") is None
+    is_free = not _needs_own_units(request)
     # The problem checks the settings, and finds the outliers.
     problem = Problem(table.rows, **(sparing(request) if is_free else request).settings)
     # Pairs may have come from an iterator, which is now spent.
     request = request.but(**{name: problem.settings[name] for name in ("must_link", "cannot_link")})
-    kept = ~table.is_empty | bool(settings.get("constraints"))  # A user's constraint sees every row.
+    kept = ~table.is_empty | bool(request.settings.get("constraints"))  # A user's constraint sees every row.
     kept[request.rules(len(kept)).named] = True
     if is_free and problem.max_clusters > 1:
         bulk = kept.copy()

@@ -16,7 +16,6 @@ from permclust.metrics import ALONG_THE_DATA
 from permclust.metrics.base import Rows
 from permclust.metrics.landmarks import FEW_DIMENSIONS
 from permclust.problem import Problem
-from permclust.result import Result
 
 _FEWEST_TO_LEARN = 30
 _MOST_ALTERNATIVES = 3
@@ -47,18 +46,20 @@ def in_chosen_geometries(
         winner, *others = _distinct(choice.ranked(survey, candidates))
         alternatives = [searches.briefly(other) for other in others]  # First, so that Ctrl-C loses nothing.
         found = [searches.fully(winner), *alternatives]
-    if all(_has_failed(one.result, request) for one in found):
+    if not found or all(_has_failed(one, request) for one in found):
         # With k free and no model to follow, a search has the most room to meet the rules.
         found.append(search(problem, kept, survey.straight(), request))
-    found = [one for one in found if not _has_failed(one.result, request)] or found[:1]
+    best = next((one for one in found if not _has_failed(one, request)), found[0])
+    found = [best, *(one for one in found if one is not best and one.result.feasible)]
     scores = [one.merit for one in candidates if one.family == "shape"]
     gaps = evidence.from_shape(max(scores, default=0.0), len(sample))
     return [_with_evidence(one, survey, sample, gaps) for one in _still_distinct(found)]
 
 
-def _has_failed(result: Result, request: Request) -> bool:
-    """Whether a search ran to its end, and did not meet the rules that the user gave."""
-    return request.has_rules and not result.feasible and result.stop_reason != "interrupted"
+def _has_failed(clustering: Clustering, request: Request) -> bool:
+    """Whether the default search ended on nothing feasible. A named search's answer stands as it is."""
+    result = clustering.result
+    return request.algorithm is None and not result.feasible and result.stop_reason != "interrupted"
 
 
 def _distinct(ranked: list[Candidate]) -> list[Candidate]:

@@ -3,6 +3,7 @@
 It takes their middle value. A mean would put a row between two clusters, and between whole numbers.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from permclust.metrics.euclidean import Points
 _MOST_DONORS = 2000
 _ASKED = 5  # The nearest donors that have a cell decide its value,
 _NEIGHBOURS = 40  # if they are among this many.
+_DONORS_PER_ASKED = 5  # A small table asks fewer, or they would mostly be from other clusters.
 _BLOCK_CELLS = 2**21
 
 
@@ -30,12 +32,13 @@ class Filling:
         if not len(incomplete):
             return rows
         filled, neighbours = rows.copy(), _Neighbours(self.donors, self.medians)
+        asked = min(_ASKED, math.ceil(len(self.donors) / _DONORS_PER_ASKED))
         step = 1 + _BLOCK_CELLS // max(len(self.donors), _NEIGHBOURS * rows.shape[1])
         for start in range(0, len(incomplete), step):
             block = incomplete[start : start + step]
             gap_rows, gap_columns = np.nonzero(np.isnan(rows[block]))
             offered = self.donors[neighbours.of(rows[block])[gap_rows], gap_columns[:, None]]
-            offered[np.isfinite(offered).cumsum(axis=1) > _ASKED] = np.nan
+            offered[np.isfinite(offered).cumsum(axis=1) > asked] = np.nan
             filled[block[gap_rows], gap_columns] = _middle(offered, self.medians[gap_columns])
         return filled
 

@@ -29,9 +29,9 @@ def texts(n, width, k, entries=20):
 
 
 def test_a_gap_takes_the_middle_value_of_the_nearest_rows_that_have_it():
-    donors = np.column_stack([np.arange(9.0), [7, np.nan, 1, 9, 3, 4, 50, 60, 70]])
-    filled = filling.of(donors).transform(np.array([[0.2, np.nan], [8, np.nan], [1, 2]]))
-    assert filled.tolist() == [[0.2, 4], [8, 50], [1, 2]]
+    donors = np.column_stack([np.arange(30.0), [7, np.nan, 1, 9, 3, 4, *range(60, 300, 10)]])
+    filled = filling.of(donors).transform(np.array([[0.2, np.nan], [29, np.nan], [1, 2]]))
+    assert filled.tolist() == [[0.2, 4], [29, 270], [1, 2]]
 
 
 def test_a_row_is_filled_alike_alone_and_among_others():
@@ -51,6 +51,11 @@ def test_gaps_an_empty_row_and_an_empty_column(settings):
     assert f"Filled {np.isnan(X[:, :5]).sum() - 5} missing cells" in result.notes[0]
     assert "-1 to 1 row" in result.notes[1]
     assert "1 column in which most or all cells are missing: 5" in result.notes[2]
+
+
+def test_a_gap_in_a_tiny_table():
+    X = [[0, 0.5], [1, np.nan], [0.5, 1], [np.nan, np.nan], [10, 10.5], [11, 10], [10.5, 11]]
+    assert find(X).result.labels.tolist() == [0, 0, 0, -1, 1, 1, 1]
 
 
 def test_new_rows_may_have_gaps_where_the_fitted_ones_had_none():
@@ -113,6 +118,12 @@ def test_sparse_rows_too_wide_to_be_made_dense(metric):
 @pytest.mark.parametrize("metric", ["auto", "cosine"])
 def test_random_words_give_no_evidence(metric):
     assert find(texts(400, 1000, 1)[0], metric=metric).result.evidence == "none"
+
+
+def test_a_cost_of_sparse_rows_is_in_their_own_units():
+    X, _ = texts(60, 500, 3)
+    settings = {"objective": "medoids", "n_clusters": 3}
+    assert find(X, **settings).result.value == pytest.approx(find(X.toarray(), **settings).result.value)
 
 
 def test_a_narrow_sparse_matrix_gives_the_dense_answer():

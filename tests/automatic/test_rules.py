@@ -35,6 +35,12 @@ def test_pairs_that_need_more_clusters_than_the_data_shows():
     assert [result.feasible for result in results(X, cannot_link=ring, n_clusters=2)] == [False]
 
 
+def test_a_named_search_that_cannot_keep_the_rules_says_so():
+    best = find_clusters(IRIS, Request({"cannot_link": [(0, 1)]}, pc.KMeans(), seed=0)).best.result
+    assert best.algorithm.startswith("KMeans")
+    assert best.feasible == (best.labels[0] != best.labels[1])
+
+
 def test_medoids_are_rows_of_the_data():
     (result,) = results(UNTIDY[2:], objective="medoids", n_clusters=3)
     expected = pc.solve(pc.Problem(IRIS, 3, objective="medoids"), seed=0).details["medoids"]
