@@ -115,7 +115,8 @@ def _completion(values: Points, categories: list[int]) -> tuple[Completion, NDAr
     present = ~np.isnan(values)
     counts = present.sum(axis=0)
     is_used = counts >= _LEAST_FILLED * counts.max()
-    left_out, is_empty = np.flatnonzero(~is_used), ~present[:, is_used].any(axis=1)
+    left_out = np.flatnonzero(~is_used)
+    is_empty = present[:, is_used].sum(axis=1) == 0
     rows = _zeroed(values[~is_empty], left_out)
     added = indicators.of(rows, categories)
     return Completion(left_out, added, filling.of(added.transform(rows))), is_empty
