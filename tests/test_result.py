@@ -59,7 +59,7 @@ def test_a_result_saves_and_loads_whole(tmp_path):
 
 def test_classify_matches_columns_by_name():
     frame = pd.DataFrame(X[:6], columns=["a", "b"])
-    result = replace(pc.solve(pc.Problem(frame), seed=0), columns=("a", "b"))
+    result = pc.solve(pc.Problem(frame), seed=0)
     assert result.classify(frame[["b", "a"]]).tolist() == result.labels.tolist()
     assert result.classify(frame.iloc[4][["b", "a"]]) == result.labels[4]
     with pytest.raises(ValueError, match="no column named 'b'"):

@@ -35,7 +35,7 @@ def as_dicts(profiles: list[Profile], table: Table) -> list[dict[str, Any]]:
             "cluster": profile.cluster,
             "size": profile.size,
             "typical_row": profile.typical_row,
-            "typical_line": None if profile.typical_row is None else table.rows()[profile.typical_row].line,
+            "typical_line": None if profile.typical_row is None else table.row(profile.typical_row).line,
             "traits": [asdict(trait) | {"column": _name(trait, table)} for trait in profile.traits],
         }
         for profile in profiles
@@ -50,7 +50,7 @@ def _example(profile: Profile, table: Table) -> str:
     """The typical row's line, and its first cells of text, which often say what it is."""
     if profile.typical_row is None:
         return ""
-    row = table.rows()[profile.typical_row]
+    row = table.row(profile.typical_row)
     columns = [column for column, name in enumerate(table.names) if table.left_out.get(name) == "text"]
     texts = [" ".join(written(row.cell(column)).split())[:_LONGEST_TEXT] for column in columns[:_MOST_TEXTS]]
     shown = ", ".join(text for text in texts if text not in MISSING)

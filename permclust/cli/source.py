@@ -23,7 +23,7 @@ _ROWS_IN_MESSAGE = re.compile(r"\brow(s?) (\d+\b(?:(?:, | and )\d+\b(?! more))*)
 def read(path: str | Path, options: ReadOptions, like: Layout | None = None) -> Table:
     """`read_table`, whose rows are split into cells only once."""
     table = read_table(path, options, like=like)
-    return replace(table, rows=functools.cache(table.rows))
+    return replace(table, row=functools.cache(table.row))
 
 
 def as_places(table: Table) -> Table | None:
@@ -69,7 +69,7 @@ def check_gaps(table: Table, metric: MetricSetting) -> None:
     if gaps.any():
         row, column = np.argwhere(gaps)[0]
         raise ValueError(
-            f"line {table.rows()[row].line} has no value for {table.columns[column]!r}, and this metric "
+            f"line {table.row(row).line} has no value for {table.columns[column]!r}, and this metric "
             "needs every cell. The metrics auto and gower use the cells that are present"
         )
 
@@ -103,7 +103,7 @@ def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
         for line in pair:
             if line not in row_at:
                 raise ValueError(
-                    f"{path}, line {pairs.rows()[number].line}: the table has no point on line {line:g}. "
+                    f"{path}, line {pairs.row(number).line}: the table has no point on line {line:g}. "
                     f"Its points are on lines {min(row_at)} to {max(row_at)}, as an editor numbers them"
                 )
     return [(row_at[first], row_at[second]) for first, second in pairs.points.tolist()]
@@ -113,7 +113,7 @@ def in_lines(message: str, table: Table, rows: Ints) -> str:
     """A message of the library about some ``rows`` of the table, with each that it names as a line."""
 
     def line(number: re.Match[str]) -> str:
-        return str(table.rows()[rows[int(number[0])]].line)
+        return str(table.row(rows[int(number[0])]).line)
 
     def lines(match: re.Match[str]) -> str:
         return f"line{match[1]} " + re.sub(r"\d+", line, match[2])

@@ -164,8 +164,7 @@ class Findings:
         return f"{len(outliers)}, labelled -1: {self._lines(outliers)}"
 
     def _lines(self, rows: Ints) -> str:
-        written = self.table.rows()
-        return f"line{'s' * (len(rows) > 1)} {listed([str(written[row].line) for row in rows])}"
+        return f"line{'s' * (len(rows) > 1)} {listed([str(self.table.row(row).line) for row in rows])}"
 
     def _centroids(self) -> list[list[float | str | None]] | None:
         """In the file's own units and the columns used. None stands for no value."""

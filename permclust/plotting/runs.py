@@ -1,5 +1,6 @@
 """Reads a table of traces, which has a row for each improvement and one for each run's end."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -20,7 +21,7 @@ _DEFAULTS = {"objective": "score", "minimised": False, "feasible": True}
 class Run:
     """A run's rising costs, and its best score at each. If it became feasible, it starts there."""
 
-    problem: Any
+    problem: Hashable
     costs: Floats
     scores: Floats
     feasible: bool

@@ -1,6 +1,6 @@
 """How runs progress: the best value so far, and the share of targets reached."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -122,7 +122,7 @@ def _on_one_grid(runs: list[Run]) -> tuple[Floats, Floats]:
     return costs, np.array([run.best_at(costs) for run in runs])
 
 
-def _target_scores(targets: Any, problem: Any, steps: "pd.DataFrame") -> Floats:
+def _target_scores(targets: Any, problem: Hashable, steps: "pd.DataFrame") -> Floats:
     """The least scores that count as reaching one problem's targets."""
     if targets is None:
         feasible = steps[steps["feasible"]] if steps["feasible"].any() else steps
@@ -133,7 +133,7 @@ def _target_scores(targets: Any, problem: Any, steps: "pd.DataFrame") -> Floats:
     return scores - TOLERANCE * np.abs(scores)
 
 
-def _given_targets(targets: Any, problem: Any) -> Floats:
+def _given_targets(targets: Any, problem: Hashable) -> Floats:
     if hasattr(targets, "keys"):
         if problem not in targets:
             raise ValueError(f"targets has no entry for the problem {problem!r}")

@@ -57,6 +57,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         counts=budget.counts,
         operators={t.name: OperatorCount(t.calls, t.improvements) for t in evaluator.tallies.all()},
         centroids=metrics.centroids(problem.X, problem.settings["metric"], labels),
+        columns=problem.columns.names,
         notes=notes_on(problem, sizes, score, broken),
         details=details | problem.objective.details(labels, problem),
         seconds=budget.seconds,

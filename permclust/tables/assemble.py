@@ -54,7 +54,7 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
         used=used,
         left_out=left_out,
         notes=notes,
-        rows=values.rows,
+        row=values.row,
         delimiter=";" if grid.delimiter == ";" else ",",
         for_excel=grid.for_excel,
         categories=categories,

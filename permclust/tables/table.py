@@ -96,8 +96,8 @@ class Table:
         The reason, by name, why each other column is not.
     notes
         Lines that are not points, and choices that a user may want to override.
-    rows
-        Returns each point's line number and cells, as written.
+    row
+        Returns one point's line number and cells, as written.
     delimiter, for_excel
         How to write the rows so that the program that made the file can open them.
     categories
@@ -110,10 +110,14 @@ class Table:
     used: list[int]
     left_out: dict[str, str]
     notes: list[str]
-    rows: Callable[[], list[Row]]
+    row: Callable[[int], Row]
     delimiter: str = ","
     for_excel: bool = False
     categories: dict[str, list[str]] = field(default_factory=dict)
+
+    def rows(self) -> list[Row]:
+        """Every point's `row`."""
+        return list(map(self.row, range(len(self.points))))
 
     @property
     def layout(self) -> Layout:

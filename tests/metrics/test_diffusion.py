@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 
 from permclust.metrics.diffusion import slowest_modes
 from permclust.metrics.graphs import graphs
-from permclust.metrics.spanning_tree import spanning_tree
+from permclust.clusters.spanning_tree import spanning_tree
 
 
 @pytest.mark.parametrize("n", [90, 450])
