@@ -31,7 +31,7 @@ def instance(path: Path) -> pc.Problem:
 
 def baseline_values(problem: pc.Problem) -> list[float]:
     """The value of each run of COP-k-means that ends feasible."""
-    rules, k = problem.rules, problem.max_clusters
+    rules, k = problem.feasible_set.rules, problem.max_clusters
     runs = (
         cop_kmeans(problem.X, k, rules.must_link, rules.cannot_link, seed) for seed in range(BASELINE_RUNS)
     )

@@ -38,7 +38,7 @@ def decode_all(permutations: Ints, problem: "Problem") -> Candidates:
         )
     if not getattr(decoder, "trusted", False):
         _check(found, len(permutations), problem)
-    return _within_rules(found, problem) if problem.rules.constraints else found
+    return _within_rules(found, problem) if problem.feasible_set.rules.constraints else found
 
 
 def decode_one(permutation: Permutation, problem: "Problem") -> Labels:
@@ -80,7 +80,7 @@ def _within_rules(found: Candidates, problem: "Problem") -> Candidates:
         if scorer is not None and found.merges is not None and len(merges := found.merges[row]):
             level = best_level([(0.0, score) for _, score in scorer.rank_levels(labels, merges)])
             labels = partitions.merged(labels, merges[:level])[0]
-        cut[:] = problem.fit_to_rules(labels)
+        cut[:] = problem.feasible_set.fit_to_rules(labels)
     return Candidates(found.labels)
 
 

@@ -29,6 +29,8 @@ def default_decoder(problem: "Problem") -> Decoder:
         return Separators()
     if problem.objective.needs_every_partition:
         return Separators()
+    if problem.feasible_set.floor_is_tight:  # Borders then run where no edge is long.
+        return Separators()
     if any(constraint.needs_every_partition for constraint in problem.constraints):
         return Separators()
     n, distances, path = problem.n_points, problem.distances, problem.space.path

@@ -30,9 +30,9 @@ def as_matrix(data: Any) -> NDArray[Any]:
     matrix = _numbers(data)
     if matrix.ndim == 1:
         matrix = _expanded(matrix)
+    noise = _check_values(matrix)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"a precomputed matrix must be square, not of shape {matrix.shape}")
-    noise = _check_values(matrix)
     diagonal = matrix.diagonal()
     if diagonal.max() > noise:
         row = int(diagonal.argmax())
@@ -82,16 +82,17 @@ def _check_values(matrix: NDArray[Any]) -> float:
         wrong = ~np.isfinite(values) | (values.astype(np.float64) < -noise)
         if wrong.any():
             column = int(wrong.argmax())
-            raise ValueError(
-                f"the precomputed matrix holds {_fault(values[column])} at row {row}, column {column}"
-            )
+            raise ValueError(_fault(values[column], f"row {row}, column {column}"))
     return noise
 
 
-def _fault(value: float) -> str:
+def _fault(value: float, place: str) -> str:
     if np.isnan(value):
-        return "a missing value or NaN"
-    return "infinity" if np.isinf(value) else f"a negative distance, {value},"
+        return f"the precomputed matrix holds a missing value or NaN at {place}"
+    if np.isinf(value):
+        return f"the precomputed matrix holds infinity at {place}"
+    # scikit-learn's checks look for its own first words.
+    return f"Negative values in data: the precomputed matrix holds a negative distance, {value}, at {place}"
 
 
 def _noise(matrix: NDArray[Any], most: float) -> float:

@@ -36,7 +36,7 @@ class Polisher(Improver):
         climber = evaluator.scorer.climber()
         self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
         self._general = GeneralClimb(settings, evaluator)
-        assignment = self._problem.assignment
+        assignment = self._problem.feasible_set.assignment
         self._constrained = (
             None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
         )

@@ -16,13 +16,13 @@ from permclust._support.sparse import is_sparse
 from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
 from permclust.constraints.rules import Rules
-from permclust.constraints.sizes import Ceiling, Limits
-from permclust.decoders import Decoder, Separators, calls
+from permclust.decoders import Decoder, calls
 from permclust.decoders.default import default_decoder
 from permclust.objectives import Scorer, Silhouette, as_objective
 from permclust.objectives.protocol import ObjectiveSetting
 from permclust.problem import proximity, setup
 from permclust.problem.contradictions import first_contradiction
+from permclust.problem.feasible_set import FeasibleSet
 from permclust.problem.requested import RequestedLimits
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
@@ -157,31 +157,12 @@ class Problem:
     def _constrain(self, requested: RequestedLimits) -> None:
         """Set all that depends on k: the limits, the other constraints and the decoder."""
         self._requested, self.n_clusters = requested, requested.n_clusters
-        self.max_cluster_size = self._given_rules.max_size
-        self._row_rules = self._given_rules.among(self.row_map.kept.rows, self.max_cluster_size)
-        self._row_limits = limits = setup.limits_for_rows(
-            self.space, self.objective, requested, self._row_rules, bool(self._own_constraints)
-        )
-        self.min_clusters, self.max_clusters, self.min_cluster_size = limits.fewest, limits.most, limits.floor
-        self.limits = setup.limits_for_points(limits, self.row_map)
-        self.rules = setup.rules_for_points(self._row_rules, self.limits, self.row_map)
-        has_own_floor = (requested.min_cluster_size or 1) > 1 and not self.is_raw
-        self.assignment = (
-            self.rules.assignment(self.limits) if self.rules.constraints or has_own_floor else None
-        )
-        # A floor above half the mean size is likely to bind, and then borders run where no edge is long.
-        self._floor_is_tight = has_own_floor and 2 * limits.fewest * limits.floor > self._row_rules.n
-        if self.rules.constraints or self._floor_is_tight:
-            setup.check_room_for_costs(self.limits, self.n_points)
-
-        own_rules = *self.rules.constraints, *self._own_constraints
-        self.constraints: tuple[Constraint, ...] = (self.limits, *own_rules)
-        has_own_rules = bool(requested.min_cluster_size or own_rules)
-        if self.objective.guards == "all" and self.settings["safeguards"] and not has_own_rules:
-            self.constraints += (setup.safeguards_for(self.space, self.limits),)
-
-        decoder = self.settings["decoder"] or (Separators() if self._floor_is_tight else None)
-        self.decoder: Decoder = decoder or default_decoder(self)
+        own_rules = self._given_rules, self._own_constraints, self.settings["safeguards"]
+        self.feasible_set = feasible = FeasibleSet(self.space, self.objective, requested, *own_rules)
+        self.constraints, self.limits, self.is_raw = feasible.constraints, feasible.limits, feasible.is_raw
+        self.min_clusters, self.max_clusters = feasible.row_limits.fewest, feasible.row_limits.most
+        self.min_cluster_size, self.max_cluster_size = feasible.row_limits.floor, feasible.row_rules.max_size
+        self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
         self.n_genes = calls.checked_length(self)
 
     # The data
@@ -221,11 +202,6 @@ class Problem:
     def geometry(self) -> Geometry:
         """The distances in the form that kernels read."""
         return self.space.geometry
-
-    @property
-    def is_raw(self) -> bool:
-        """Whether the objective's usual floor has been lifted, so that two points can be a cluster."""
-        return self.objective.guards != "none" and self._requested.min_cluster_size in (1, 2)
 
     def count_distinct(self, enough: int) -> int:
         """How many of the points in the search differ, counted up to ``enough``."""
@@ -281,15 +257,7 @@ class Problem:
     def broken_by(self, labels: ArrayLike, scorer: Scorer | None = None) -> list[Constraint]:
         """The constraints that a label for each row fails. Sizes count every row, even with a sample."""
         partition = (scorer or self.scorer()).partition(self.point_labels(labels))
-        if not self.sampled:
-            return [constraint for constraint in self.constraints if constraint.violation(partition)]
-        on_rows = replace(partition, labels=labelled_rows(labels, self.n_rows)[1])
-        sizes: list[Constraint] = [self._row_limits]
-        if self.max_cluster_size is not None:
-            sizes.append(Ceiling(self.max_cluster_size))
-        others = [rule for rule in self.constraints if not isinstance(rule, Limits | Ceiling)]
-        broken = [rule for rule in sizes if rule.violation(on_rows)]
-        return broken + [rule for rule in others if rule.violation(partition)]
+        return self.feasible_set.broken_by(partition, labelled_rows(labels, self.n_rows)[1])
 
     def silhouettes(self, labels: ArrayLike) -> Floats:
         """Each row's silhouette in the problem's metric; NaN for the label -1."""
@@ -300,9 +268,7 @@ class Problem:
 
     def row_labels(self, labels: Labels) -> Labels:
         """From a label for each point in the search to a label for each row."""
-        if not self.sampled or self.assignment is None:
-            return self.row_map.row_labels(labels, self.min_cluster_size)
-        return self.row_map.ruled_row_labels(labels, self._row_rules.assignment(self._row_limits))
+        return self.feasible_set.row_labels(labels)
 
     def point_labels(self, labels: ArrayLike) -> Labels:
         """From a label for each row to one for each point in the search. A -1 joins its nearest point."""
@@ -319,11 +285,8 @@ class Problem:
 
     def check(self, permutation: ArrayLike, source: str | None = None) -> Permutation:
         """A checked int64 copy of a permutation. An order of the points alone is completed."""
-        if (
-            self.n_genes > self.n_points
-            and isinstance(permutation, Sized)
-            and len(permutation) == self.n_points
-        ):
+        lacks_genes = isinstance(permutation, Sized) and len(permutation) == self.n_points < self.n_genes
+        if lacks_genes:
             return self.complete(checks.permutation(permutation, self.n_points, source))
         return checks.permutation(permutation, self.n_genes, source)
 
@@ -341,23 +304,7 @@ class Problem:
 
     def fit_to_limits(self, labels: Labels) -> Labels:
         """Labels near these, which must run from 0 with no gap, that are within `limits`."""
-        if self._floor_is_tight:
-            sizes = np.bincount(labels)
-            if len(sizes) == self.limits.fewest and sizes.min() < self.limits.floor:  # Nothing may merge.
-                return self.fit_to_rules(labels)
-        return self.limits.fit(labels, self.space.distance_to)
-
-    def fit_to_rules(self, labels: Labels) -> Labels:
-        """Like `fit_to_limits`, but they also keep the largest size and the pairs, if a way is found."""
-        limits, distance_to = self.limits, self.space.distance_to
-        if self.assignment is None:
-            return limits.fit(labels, distance_to)
-        labels = replace(limits, floor=1).fit(labels, distance_to)
-        if self.assignment.allows(labels):
-            return labels
-        distances = [distance_to(np.flatnonzero(labels == c)) for c in range(labels.max() + 1)]
-        repaired = self.assignment.repair(np.square(distances, dtype=np.float64), labels)
-        return limits.fit(partitions.numbered(repaired)[0], distance_to)
+        return self.feasible_set.fit_to_limits(labels)
 
     def scorer(self, incremental: bool = True) -> Scorer:
         """A new `Scorer` of partitions that are within `limits`."""

@@ -29,7 +29,7 @@ def _on_k(problem: Problem, k: int, score: float) -> Iterator[str]:
     if problem.n_clusters is not None or problem.settings["max_clusters"] is not None:
         return
     floor = problem.min_cluster_size
-    if k == 1 and len(problem.rules.must_link):
+    if k == 1 and len(problem.feasible_set.rules.must_link):
         yield "The rows that must_link joins leave room for only one cluster."
     elif k > 1:
         if k == problem.limits.most >= _NOTABLE_CAP and score < problem.objective.best_score - _EXACT_TO:

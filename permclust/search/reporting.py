@@ -37,7 +37,8 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
     sizes = np.bincount(labels[labels >= 0])
     broken = []
     # What holds for a sample may not hold for all the rows.
-    is_in_doubt = problem.sampled and (problem.rules.constraints or sizes.min() < problem.min_cluster_size)
+    has_rules = bool(problem.feasible_set.rules.constraints)
+    is_in_doubt = problem.sampled and (has_rules or sizes.min() < problem.min_cluster_size)
     if is_in_doubt or not best.feasible:
         broken = problem.broken_by(labels, evaluator.scorer)
     return Result(

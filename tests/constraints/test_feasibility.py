@@ -86,7 +86,7 @@ def test_feasible_means_that_every_rule_is_met(case, objective, algorithm, decod
         assert keeps(result.labels, **rules)
     if algorithm not in BASELINES:
         assert (problem.decode(result.permutation) == result.labels).all()
-        assert result.feasible or not problem.rules.constraints or rules["n_clusters"] is None
+        assert result.feasible or not problem.feasible_set.rules.constraints or rules["n_clusters"] is None
 
 
 @settings(max_examples=40)

@@ -3,9 +3,9 @@ import pytest
 from scipy import linalg
 from scipy.sparse.csgraph import connected_components, laplacian
 
+from permclust.clusters.spanning_tree import spanning_tree
 from permclust.metrics.diffusion import slowest_modes
 from permclust.metrics.graphs import graphs
-from permclust.clusters.spanning_tree import spanning_tree
 
 
 @pytest.mark.parametrize("n", [90, 450])
