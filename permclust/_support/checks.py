@@ -80,11 +80,18 @@ def permutation(value: Any, length: int, source: str | None = None) -> NDArray[n
 
 def labels(value: Any, length: int, source: str) -> NDArray[np.int64]:
     """``value`` numbered by first appearance, if it is ``length`` whole numbers, none of them negative."""
+    return partition(value, length, source)[0]
+
+
+def partition(value: Any, length: int, source: str) -> tuple[NDArray[np.int64], int, int]:
+    """`labels`, with the number of clusters and the partition's hash."""
     array = _integers(value, length, f"{source} gave", "a labeling", "biu")
-    out, k, _ = numbered(array)
-    if k < 0 and array.min() < 0:
+    numbers, k, hashed = numbered(array)
+    if k > 0:
+        return numbers, k, hashed
+    if array.min() < 0:
         raise ValueError(f"{source} gave the label {array.min()}; every point in the search needs a cluster")
-    return out if k > 0 else numbered(np.unique(array, return_inverse=True)[1])[0]
+    return numbered(np.unique(array, return_inverse=True)[1])
 
 
 def _integers(value: Any, length: int, subject: str, kind: str, kinds: str = "iu") -> NDArray[Any]:

@@ -30,6 +30,9 @@ class Sums(NamedTuple):
     sizes: Ints
     labels: Ints
 
+    def copy(self) -> "Sums":
+        return Sums(self.totals, self.sums.copy(), self.sizes.copy(), self.labels.copy())
+
 
 class Plan(NamedTuple):
     """Run r of slot c is ``points[bounds[i] : bounds[i + 1]]``, for i = c * _RUNS + r."""

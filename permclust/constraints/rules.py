@@ -43,7 +43,7 @@ class Rules:
     @cached_property
     def named(self) -> Ints:
         """The points that are in a pair, in order."""
-        return np.union1d(self.must_link, self.cannot_link)
+        return np.union1d(self.must_link, self.cannot_link) if self.constraints else self.must_link.ravel()
 
     @cached_property
     def links(self) -> Links:

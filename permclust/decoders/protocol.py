@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from permclust._support import checks, partitions
 from permclust._support.arrays import Ints
-from permclust.objectives.ranks import best_level
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class Candidates(NamedTuple):
         labels = partitions.numbered(self.labels[0])[0]
         if self.merges is None or not len(self.merges[0]):
             return labels
-        level = best_level(problem.scorer().rank_levels(labels, self.merges[0]))
+        level, _ = problem.scorer().best_level(labels, self.merges[0])
         return partitions.merged(labels, self.merges[0][:level])[0]
 
 

@@ -84,8 +84,7 @@ def _sizes(problem: "Problem") -> Sizes:
     """The problem's limits, without any k that the sizes rule out."""
     limits, n = problem.limits, problem.n_points
     most = min(limits.most, n // limits.floor)
-    ceiling = max(
-        problem.feasible_set.rules.ceiling, math.ceil(n / most)
-    )  # A sample may need a little more room.
+    # A sample may need a little more room.
+    ceiling = max(problem.feasible_set.rules.ceiling, math.ceil(n / most))
     fewest = max(limits.fewest, math.ceil(n / ceiling))
     return Sizes(int(fewest), int(most), int(limits.floor), int(ceiling))

@@ -8,7 +8,7 @@ from permclust._support.arrays import Ints
 from permclust.clusters.table import ClusterTable
 from permclust.constraints.protocol import Partition, total_violation
 from permclust.objectives.climber import Climber
-from permclust.objectives.ranks import Rank
+from permclust.objectives.ranks import Rank, best_level
 from permclust_operators.protocols import Labels
 
 if TYPE_CHECKING:
@@ -74,3 +74,9 @@ class Scorer:
             labels = partitions.merged(labels, merge[None])[0]
             ranks.append(self.rank(labels))
         return ranks
+
+    def best_level(self, labels: Labels, merges: Ints, skip: int = 0) -> tuple[int, Rank]:
+        """How many of ``merges``, and at least ``skip``, give the best partition; and its rank."""
+        ranks = self.rank_levels(labels, merges, skip)
+        level = best_level(ranks)
+        return skip + level, ranks[level]

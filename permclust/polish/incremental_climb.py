@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from permclust._support import checks, partitions
+from permclust._support import checks
 from permclust.objectives import Climber, Effort
 from permclust.objectives.ranks import ROUNDING, Rank
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Solution
-from permclust_operators.protocols import Labels
 
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
@@ -36,8 +35,10 @@ class IncrementalClimb:
         score = self._climber.start(start.labels.copy())
         for _ in range(_MOST_SWEEPS):
             allowance = int(min((budget.remaining - 1) * n, _UNLIMITED))
-            if allowance < n or budget.out_of_time or self._has_reached_target(score):
+            if allowance < n or budget.out_of_time:
                 break
+            if budget.reaches_target(score) and (found := self._solution(score)).feasible:
+                return found
             sweep = self._climber.sweep(Effort(allowance, tries, settings.merge, thorough), self._rng)
             if not 0 <= sweep.trial_moves <= allowance:
                 raise ValueError(
@@ -51,16 +52,14 @@ class IncrementalClimb:
             if sweep.complete and (has_settled or is_hopeless):
                 break
 
-        labels = self._labels()
-        found = Solution.of_partition(partitions.numbered(labels))
-        found.rank = -self._scorer.violation(labels), checks.value(score, self._problem.objective_name)
-        return found
+        return self._solution(score)
 
-    def _labels(self) -> Labels:
-        labels = checks.labels(self._climber.labels, self._problem.n_points, self._subject)
-        if labels.max() >= self._problem.limits.most:
+    def _solution(self, score: float) -> Solution:
+        """Where the climber stands."""
+        problem = self._problem
+        labels, k, hashed = checks.partition(self._climber.labels, problem.n_points, self._subject)
+        if k > problem.limits.most:
             raise ValueError(f"{self._subject} made more clusters than problem.limits allows")
-        return labels
-
-    def _has_reached_target(self, score: float) -> bool:
-        return self._budget.reaches_target(score) and not self._scorer.violation(self._labels())
+        found = Solution.of_partition((labels, k, hashed))
+        found.rank = -self._scorer.violation(labels), checks.value(score, problem.objective_name)
+        return found

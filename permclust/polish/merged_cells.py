@@ -10,14 +10,13 @@ import numpy as np
 from permclust._support import partitions
 from permclust.constraints import Limits
 from permclust.objectives import Scorer
-from permclust.objectives.ranks import best_level
 from permclust.polish.agglomeration import MergeCost, agglomerate
 from permclust.polish.cells import HIGHEST_POWER, cover
 from permclust.problem import Problem
 from permclust.search.evaluator import Evaluator
 from permclust_operators.draws import below
 from permclust_operators.protocols import Labels, Permutation
-from permclust_operators.traits import declare, on_labels
+from permclust_operators.traits import Traits
 
 _WARD = MergeCost(1.0)
 _COSTS = (MergeCost(0.0), MergeCost(0.5), _WARD)
@@ -56,21 +55,31 @@ class MergedCells:
 
     def in_run(self, evaluator: Evaluator) -> Callable[..., Any]:
         """The construction for one run, which varies its starts and charges for them."""
-        turns = count()
+        return _Starts(evaluator)
 
-        @declare(trusted=True)
-        @on_labels
-        def start(problem: Problem, rng: np.random.Generator) -> Labels:
-            labels = problem.objective.start(problem, rng)
-            if labels is not None:
-                return labels
-            recipe = _recipe_for(next(turns), evaluator, rng)
-            if evaluator.budget.remaining < 2:  # Nothing is left for choosing a level.
-                return cover(problem, recipe.fewest, recipe.power, rng)[0]
-            evaluator.budget.spend(computed=1)
-            return _build(recipe, evaluator.scorer, rng)
 
-        return start
+class _Starts:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._turns = count()
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(self, trusted=True, label_form=self._labels)
+
+    def __call__(self, problem: Problem, rng: np.random.Generator) -> Permutation:
+        return problem.join(self._labels(problem, rng))
+
+    def _labels(self, problem: Problem, rng: np.random.Generator) -> Labels:
+        labels = problem.objective.start(problem, rng)
+        if labels is not None:
+            return labels
+        evaluator = self._evaluator
+        recipe = _recipe_for(next(self._turns), evaluator, rng)
+        if evaluator.budget.remaining < 2:  # Nothing is left for choosing a level.
+            return cover(problem, recipe.fewest, recipe.power, rng)[0]
+        evaluator.budget.spend(computed=1)
+        return _build(recipe, evaluator.scorer, rng)
 
 
 def _first_recipe(problem: Problem) -> _Recipe:
@@ -111,5 +120,5 @@ def _build(recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
     merges, forced = agglomerate(cells, between, recipe.cost, problem.limits.floor, recipe.fewest)
     level = min(max(forced, n_cells - recipe.most), len(merges))
     if level < len(merges):
-        level += best_level(scorer.rank_levels(cells, merges, skip=level))
+        level, _ = scorer.best_level(cells, merges, skip=level)
     return partitions.merged(cells, merges[:level])[0]

@@ -6,7 +6,7 @@ from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust.decoders.calls import decode_all
 from permclust.objectives import Scorer
-from permclust.objectives.ranks import Rank, best_level
+from permclust.objectives.ranks import Rank
 from permclust.search.solution import Solution
 
 _MOST_ENTRIES = 50_000  # A few megabytes. When it is full, it starts again.
@@ -18,7 +18,7 @@ class RankCache:
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._ranks: dict[int, Rank] = {}
-        self._best_levels: dict[int, tuple[Rank, int]] = {}
+        self._best_levels: dict[int, tuple[int, Rank]] = {}
 
     def fill_in(self, solutions: Sequence[Solution], permutations: Ints) -> list[int]:
         """Give each solution the labels and rank of its permutation. Returns the places of those computed."""
@@ -54,10 +54,8 @@ class RankCache:
         key = hash((solution.partition, labels[merges].tobytes()))
         is_new = key not in self._best_levels
         if is_new:
-            ranks = self._scorer.rank_levels(labels, merges)
-            level = best_level(ranks)
-            self._best_levels[key] = ranks[level], level
-        solution.rank, level = self._best_levels[key]
+            self._best_levels[key] = self._scorer.best_level(labels, merges)
+        level, solution.rank = self._best_levels[key]
         if level:
             solution.labels, solution.n_clusters, solution.partition = partitions.merged(
                 labels, merges[:level]

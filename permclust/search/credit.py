@@ -45,17 +45,16 @@ class Tallies:
     """The counts of all the operators in a run."""
 
     def __init__(self) -> None:
-        self._by_operator: dict[
-            int, tuple[object, Tally]
-        ] = {}  # Holds the operator, so its id is not reused.
+        # It holds each operator, so that no id is reused.
+        self._by_operator: dict[int, tuple[object, Tally]] = {}
+        self._namesakes: dict[str, int] = {}
 
     def of(self, operator: object) -> Tally:
         """An operator's tally. A second operator of one name gets a number."""
         if id(operator) not in self._by_operator:
-            plain = checks.name_of(operator)
-            namesakes = sum(checks.name_of(other) == plain for other, _ in self._by_operator.values())
-            name = f"{plain} ({namesakes + 1})" if namesakes else plain
-            self._by_operator[id(operator)] = operator, Tally(name)
+            name = checks.name_of(operator)
+            number = self._namesakes[name] = self._namesakes.get(name, 0) + 1
+            self._by_operator[id(operator)] = operator, Tally(f"{name} ({number})" if number > 1 else name)
         return self._by_operator[id(operator)][1]
 
     def all(self) -> list[Tally]:

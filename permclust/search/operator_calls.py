@@ -5,12 +5,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from permclust._support import checks, partitions
+from permclust._support import checks
 from permclust.objectives.ranks import WORST, Rank
 from permclust.search.credit import Call
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Solution
-from permclust_operators.protocols import Labels
 from permclust_operators.traits import traits_of
 
 
@@ -46,7 +45,8 @@ class Caller:
 
         call = Call(self.tally, parents, self._to_beat(parents))
         if self._on_labels:
-            return [Solution.of_partition(self._numbered(labels), call) for labels in outputs]
+            n, name = self._problem.n_points, self.tally.name
+            return [Solution.of_partition(checks.partition(labels, n, name), call) for labels in outputs]
         return [Solution(permutation, call) for permutation in outputs]
 
     def sample(self, parent: Solution, count: int) -> list[Solution]:
@@ -81,14 +81,8 @@ class Caller:
         name, problem = self.tally.name, self._problem
         if n_parents == 2 and not (isinstance(outputs, tuple | list | np.ndarray) and len(outputs) == 2):
             raise ValueError(f"the crossover {name} returned {repr(outputs)[:60]}, not a pair of children")
-        if self._on_labels:
-            return [checks.labels(labels, problem.n_points, name) for labels in outputs]
+        if self._on_labels:  # Labels are checked as they are numbered.
+            return list(outputs)
         if n_parents == 0:  # A construction may order the points alone.
             return [problem.check(permutation, name) for permutation in outputs]
         return [checks.permutation(permutation, problem.n_genes, name) for permutation in outputs]
-
-    def _numbered(self, labels: Labels) -> tuple[Labels, int, int]:
-        numbered = partitions.numbered(labels)
-        if numbered[1] < 0:  # A label of n or more, as when an operator adds a cluster to n of them.
-            return partitions.numbered(checks.labels(labels, len(labels), self.tally.name))
-        return numbered

@@ -74,17 +74,23 @@ class Safeguards(Constraint):
 
     def _settle(self, partition: Partition) -> tuple[Labels, float]:
         """Take Lloyd's steps to their end. Returns the last that broke the rules least, and its violation."""
-        best, least = partition.labels, np.inf
+        steps = [partition]
         for _ in range(_MOST_STEPS):
-            table = _sums_of(partition)
-            violation = safeguard_violation(table, self.guards)
-            if violation <= least:
-                best, least = partition.labels, violation
+            table = _sums_of(steps[-1])
             nearest = np.empty_like(table.labels)
             nearest_centres(table, self.guards, np.zeros(len(table.sizes)), nearest)
             nearest[self.guards.copies] = nearest[self.guards.originals]
-            before, partition = partition, _relabelled(partition, nearest)
-            if np.array_equal(partition.labels, before.labels):
+            step = _relabelled(partition, nearest)
+            if np.array_equal(step.labels, steps[-1].labels):
+                break
+            steps.append(step)
+
+        best, least = partition.labels, np.inf
+        for step in reversed(steps):
+            violation = self.violation(step)
+            if violation < least:
+                best, least = step.labels, violation
+            if least == 0:
                 break
         return best, least
 

@@ -1,5 +1,6 @@
 """The silhouette's climber: shifts the border between two clusters, or merges them, for O(n) a trial."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class SilhouetteClimber:
 
     def __init__(self, sums: ClusterSums, fit: Fit, variant: int, limits: Limits) -> None:
         self._sums, self._fit, self._variant, self._limits = sums, fit, variant, limits
-        self._tags = np.random.PCG64(0).random_raw(len(fit.own)).view(np.int64)
+        self._tags = _tags(len(fit.own))
         self._settled = np.zeros(_SETTLED_PAIRS, dtype=np.int64)
         self._climbs = 0
 
@@ -78,6 +79,11 @@ class SilhouetteClimber:
         allowance = min(effort.allowance, max(_VISITS_PER_CALL // n, 2 * effort.tries))
         score, left = _sweep(self._sums.distances, table, self._fit, moves, memory, allowance)
         return Sweep(score, allowance - left, complete=left > 0)
+
+
+@lru_cache(maxsize=8)
+def _tags(n: int) -> Ints:
+    return np.random.PCG64(0).random_raw(n).view(np.int64)
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 from permclust._support.arrays import ZERO, Floats, Ints, Matrix
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
 from permclust.clusters.updates import Plan, Sums, plan_update, run_update
-from permclust.constraints.compiled import TableRules, table_rules, table_violation
-from permclust.objectives.ranks import Rank
+from permclust.constraints.compiled import TableRules, level_violations, table_rules, table_violation
+from permclust.objectives.ranks import Rank, best_level
 from permclust.objectives.scorer import Scorer
 from permclust.objectives.silhouette.climbing import SilhouetteClimber
 from permclust.objectives.silhouette.scoring import Fit, measure, merge
@@ -73,11 +73,32 @@ class SilhouetteScorer(Scorer):
     def rank_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[Rank]:
         if self._rules is None:
             return super().rank_levels(labels, merges, skip)
-        totals, sums, sizes, slots = self.table.assign(labels)
-        scratch = Sums(totals, sums.copy(), sizes.copy(), slots.copy())  # The table keeps the finest level.
-        ranks = np.empty((2, len(merges) + 1 - skip))
-        _rank_levels(scratch, self._fit, self._variant, self._rules, merges, ranks)
-        return list(zip(*ranks.tolist(), strict=True))
+        scores = self._score_levels(labels, merges, skip)
+        feasibilities = self._feasibilities(self._rules, merges, skip)
+        return list(zip(feasibilities, scores, strict=True))
+
+    def best_level(self, labels: Labels, merges: Ints, skip: int = 0) -> tuple[int, Rank]:
+        """The level of the highest score is usually feasible, and then no other need be checked."""
+        if self._rules is None:
+            return super().best_level(labels, merges, skip)
+        scores = self._score_levels(labels, merges, skip)
+        ranks = [(0.0, score) for score in scores]
+        level = skip + best_level(ranks)
+        if self._feasibilities(self._rules, merges[:level], level) != [0]:
+            ranks = list(zip(self._feasibilities(self._rules, merges, skip), scores, strict=True))
+            level = skip + best_level(ranks)
+        return level, ranks[level - skip]
+
+    def _score_levels(self, labels: Labels, merges: Ints, skip: int) -> list[float]:
+        scores = np.empty(len(merges) + 1)
+        _score_levels(self.table.assign(labels).copy(), self._fit, self._variant, merges, scores)
+        return scores[skip:].tolist()
+
+    def _feasibilities(self, rules: TableRules, merges: Ints, skip: int) -> list[float]:
+        """Minus the violation of each level from ``skip`` on, where the table holds the finest."""
+        violations = np.empty(len(merges) + 1 - skip)
+        level_violations(self.table.table.copy(), rules, merges, violations)
+        return (-violations).tolist()
 
 
 @kernel
@@ -100,13 +121,7 @@ def _rank_each(
 
 
 @kernel
-def _rank_levels(table: Sums, fit: Fit, variant: int, rules: TableRules, merges: Ints, ranks: Floats) -> None:
-    """Make the ``merges`` in turn, and rank as many of the last levels as ``ranks`` has columns."""
-    skip = len(merges) + 1 - ranks.shape[1]
-    score = measure(table, fit, variant)
-    for level in range(len(merges) + 1):
-        if level > 0:
-            score = merge(table, fit, variant, merges[level - 1, 0], merges[level - 1, 1])
-        if level >= skip:
-            ranks[0, level - skip] = -table_violation(table, rules)
-            ranks[1, level - skip] = score
+def _score_levels(table: Sums, fit: Fit, variant: int, merges: Ints, scores: Floats) -> None:
+    scores[0] = measure(table, fit, variant)
+    for i in range(len(merges)):
+        scores[i + 1] = merge(table, fit, variant, merges[i, 0], merges[i, 1])
