@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust_operators.geometry import Geometry, squared_distance
-from permclust_operators.jit import kernel, vector_kernel
+from permclust_operators.jit import kernel, lean_kernel
 from permclust_operators.protocols import Labels, ProblemView
 
 _RUN = 64  # Weights that are skipped at once, by a sum that vectorises.
@@ -15,7 +15,7 @@ def below(count: int, rng: np.random.Generator) -> int:
     return int(rng.random() * count)
 
 
-@vector_kernel
+@lean_kernel
 def weighted(weights: NDArray[np.float64], draw: float) -> int:
     """A position, in proportion to its weight, given a ``draw`` from 0 to 1. If all are 0, any position."""
     total = 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust_operators.jit import vector_kernel
+from permclust_operators.jit import lean_kernel
 
 
 class Geometry(NamedTuple):
@@ -29,7 +29,7 @@ class Geometry(NamedTuple):
         return cls(no_matrix, points, np.array(points.T, order="C"))
 
 
-@vector_kernel
+@lean_kernel
 def squared_distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
     """The squared Euclidean distance between two vectors."""
     total = 0.0
@@ -38,7 +38,7 @@ def squared_distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
     return total
 
 
-@vector_kernel
+@lean_kernel
 def squared_distances(
     columns: NDArray[np.float64], centre: NDArray[np.float64], out: NDArray[np.float64]
 ) -> None:
@@ -55,7 +55,7 @@ def squared_distances(
             out[j] += (first[j] - x) ** 2 + (second[j] - y) ** 2
 
 
-@vector_kernel
+@lean_kernel
 def squares_from(geometry: Geometry, point: int, out: NDArray[np.float64]) -> None:
     """Fill ``out`` with the squared distance from ``point`` to every point."""
     if len(geometry.matrix):

@@ -11,6 +11,8 @@ from numba.core.dispatcher import Dispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_REORDERED = {"reassoc", "contract", "nsz", "nnan"}
+
 
 class _CompileNotice(event.Listener):
     """Says once, on a terminal, why the first run pauses."""
@@ -61,4 +63,12 @@ def kernel(function: F) -> F:
 
 def vector_kernel(function: F) -> F:
     """Like `kernel`, but sums may be reordered so that loops vectorise. Values must be finite."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan"})
+    return _compile(function, fastmath=_REORDERED)
+
+
+def lean_kernel(function: F) -> F:
+    """A `vector_kernel` that makes no array, and so need not count references to those that it is given.
+
+    Counting them costs more than the work itself in a short kernel that is passed a tuple of arrays.
+    """
+    return _compile(function, fastmath=_REORDERED, _nrt=False)

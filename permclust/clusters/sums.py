@@ -6,7 +6,7 @@ import numpy as np
 
 from permclust import threads
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.clusters.updates import Plan, Sums, add_rows, plan_update, run_update
+from permclust.clusters.updates import Plan, Sums, add_rows, run_update, update
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -49,9 +49,7 @@ class ClusterSums:
         table, plan, n = self.table, self.plan, len(labels)
         if not self.incremental:
             table.sizes[:] = 0
-        rows = plan_update(table, labels, plan)
-        if rows * n < THREADED_ENTRIES:
-            run_update(self.distances, table, plan, 0, n)
+        if update(self.distances, table, labels, plan, THREADED_ENTRIES // n):
             return table
         parts = min(threads.count(), 1 + n // _COLUMNS_PER_THREAD)
         width = _CACHE_LINE * math.ceil(n / (_CACHE_LINE * parts))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints, Matrix
-from permclust_operators.jit import kernel, vector_kernel
+from permclust._support.arrays import ZERO, Floats, Ints, Matrix
+from permclust_operators.jit import lean_kernel
 
 NO_SLOT = -1
 # Each slot has three runs of points: those that stay in it, enter it and leave it.
@@ -51,7 +51,7 @@ class Plan(NamedTuple):
         return cls(np.empty(2 * n, dtype=np.int64), bounds, methods, slot_of, votes, np.empty(n))
 
 
-@vector_kernel
+@lean_kernel
 def add_rows(distances: Matrix, points: Ints, sign: float, target: Floats, low: int) -> None:
     """Add ``sign`` times the rows of ``points``, from column ``low`` on, into ``target``."""
     high = low + len(target)
@@ -67,14 +67,14 @@ def add_rows(distances: Matrix, points: Ints, sign: float, target: Floats, low: 
             target[j] += sign * np.float64(p[j])
 
 
-@kernel
+@lean_kernel
 def clear(target: Floats) -> None:
     """``target[:] = 0``, which compiles far sooner as a loop."""
     for j in range(len(target)):
         target[j] = 0.0
 
 
-@kernel
+@lean_kernel
 def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     """Relabel to the partition ``wanted``, and plan `run_update`. Returns the number of rows to be read."""
     labels, sizes = table.labels, table.sizes
@@ -121,7 +121,7 @@ def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     return total_rows
 
 
-@kernel
+@lean_kernel
 def _match_slots(labels: Ints, wanted: Ints, slot_of: Ints, votes: Ints, holder: Ints) -> None:
     """Give each wanted cluster the slot that most of its points are in, or else a free one."""
     slots = len(slot_of)
@@ -149,7 +149,7 @@ def _match_slots(labels: Ints, wanted: Ints, slot_of: Ints, votes: Ints, holder:
             slot_of[c] = free
 
 
-@vector_kernel
+@lean_kernel
 def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) -> None:
     """Carry out `plan_update` for the columns from ``low`` to ``high``."""
     sums, sizes, totals = table.sums, table.sizes, table.totals[low:high]
@@ -186,3 +186,12 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
                 add_rows(distances, points[stay:leave], 1.0, fresh, low)
                 for j in range(len(row)):
                     row[j] = fresh[j] if row[j] < _CANCELLED * totals[j] else row[j]
+
+
+@lean_kernel
+def update(distances: Matrix, table: Sums, wanted: Ints, plan: Plan, most_rows: int) -> bool:
+    """`plan_update`, and `run_update` too if that reads at most ``most_rows``. Returns whether it ran."""
+    if plan_update(table, wanted, plan) > most_rows:
+        return False
+    run_update(distances, table, plan, ZERO, len(wanted))
+    return True

@@ -21,7 +21,7 @@ from permclust.objectives.silhouette.scoring import (
     stage_merge,
     trial,
 )
-from permclust_operators.jit import kernel
+from permclust_operators.jit import kernel, lean_kernel
 from permclust_operators.protocols import Labels
 
 _VISITS_PER_CALL = 40_000_000  # Points visited in one call of the kernel, which Ctrl-C must wait for.
@@ -163,7 +163,7 @@ def _promising_borders(table: Sums, fit: Fit, most: int) -> Floats:
     return pull
 
 
-@kernel
+@lean_kernel
 def _shift_border(
     distances: Matrix, table: Sums, fit: Fit, moves: Moves, a: int, b: int, score: float, allowance: int
 ) -> tuple[float, int]:
@@ -218,7 +218,7 @@ def _shift_border(
     return score, allowance
 
 
-@kernel
+@lean_kernel
 def _try_merge(table: Sums, fit: Fit, variant: int, a: int, b: int, score: float) -> float:
     """Put all of a in b if that raises the score, which is returned."""
     labels, saved = table.labels, fit.listed
@@ -234,7 +234,7 @@ def _try_merge(table: Sums, fit: Fit, variant: int, a: int, b: int, score: float
     return score
 
 
-@kernel
+@lean_kernel
 def _sift(keys: Floats, points: Ints, at: int, count: int) -> None:
     """Restore the max-heap of the first ``count`` entries, below position ``at``."""
     while 2 * at + 1 < count:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from permclust._support.arrays import ZERO, Floats, Ints, Matrix
+from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
-from permclust.clusters.updates import Plan, Sums, plan_update, run_update
+from permclust.clusters.updates import Plan, Sums, update
 from permclust.constraints.compiled import TableRules, level_violations, table_rules, table_violation
 from permclust.objectives.ranks import Rank, best_level
 from permclust.objectives.scorer import Scorer
@@ -78,13 +78,16 @@ class SilhouetteScorer(Scorer):
         return list(zip(feasibilities, scores, strict=True))
 
     def best_level(self, labels: Labels, merges: Ints, skip: int = 0) -> tuple[int, Rank]:
-        """The level of the highest score is usually feasible, and then no other need be checked."""
+        """The level of the highest score is usually feasible, and then no other need be checked.
+
+        Every level is within the limits, since decoders and starts offer no other.
+        """
         if self._rules is None:
             return super().best_level(labels, merges, skip)
         scores = self._score_levels(labels, merges, skip)
         ranks = [(0.0, score) for score in scores]
         level = skip + best_level(ranks)
-        if self._feasibilities(self._rules, merges[:level], level) != [0]:
+        if self._rules.guarded and self._feasibilities(self._rules, merges[:level], level) != [0]:
             ranks = list(zip(self._feasibilities(self._rules, merges, skip), scores, strict=True))
             level = skip + best_level(ranks)
         return level, ranks[level - skip]
@@ -114,8 +117,7 @@ def _rank_each(
     ranks: Floats,
 ) -> None:
     for i in range(len(rows)):
-        plan_update(table, labelings[rows[i]], plan)
-        run_update(distances, table, plan, ZERO, len(table.labels))
+        update(distances, table, labelings[rows[i]], plan, len(plan.points))
         ranks[0, i] = -table_violation(table, rules)
         ranks[1, i] = measure(table, fit, variant)
 

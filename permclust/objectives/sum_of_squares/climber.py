@@ -15,7 +15,7 @@ from permclust.objectives.sum_of_squares.hartigan import (
 )
 from permclust.objectives.sum_of_squares.relocation import DRAWS, copy_means, try_relocation
 from permclust_operators.geometry import Geometry
-from permclust_operators.jit import kernel
+from permclust_operators.jit import lean_kernel
 from permclust_operators.protocols import Labels
 
 _COORDINATES_PER_CALL = 200_000_000  # The most that one call may read, since Ctrl-C must wait for it.
@@ -67,7 +67,7 @@ class SumOfSquaresClimber:
         return Sweep(-value * self._squared_unit, used * n, complete=not descending)
 
 
-@kernel
+@lean_kernel
 def _sweep(
     geometry: Geometry, means: Means, saved: Means, scratch: Scratch, floor: int, draws: Floats, rounds: int
 ) -> tuple[float, int]:
