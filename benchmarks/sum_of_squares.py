@@ -59,24 +59,35 @@ def against_peers(data: Path) -> Iterator[list[Any]]:
     yield ["geometric mean", "", "", *map(geometric_mean, zip(*ratios, strict=True)), "", ""]
 
 
+def descend(problem: pc.Problem, starts: list[np.ndarray]) -> None:
+    """Climb from each start by Hartigan's moves alone. With no tries, the built-in makes no relocation."""
+    climber, rng = problem.scorer().climber(), np.random.default_rng(0)
+    effort = pc.Effort(allowance=10**9, tries=0, merge=False, thorough=False)
+    for labels in starts:
+        score = climber.start(labels.copy())
+        while (found := climber.sweep(effort, rng).score) > score:
+            score = found
+
+
+def measure(X: np.ndarray, k: int, objective: Any) -> tuple[list[float], float]:
+    """The seconds for the same descents, for default runs and for one of their evaluations; their value."""
+    problem = pc.Problem(X, k, objective=objective)
+    starts = [problem.cut(pc.MergedCells()(problem, np.random.default_rng(seed))) for seed in SEEDS]
+    descents = best_time(lambda: descend(problem, starts))
+    seconds, results = timed(lambda: [solve(X, k, None, seed, objective) for seed in SEEDS])
+    evaluations = sum(result.evaluations for result in results)
+    return [descents, seconds, seconds / evaluations], statistics.fmean(result.value for result in results)
+
+
 def plug_in(data: Path) -> Iterator[list[Any]]:
-    """The example's objective with equal weights, beside the built-in one, each with the default stop."""
+    """The example's objective with equal weights, as a multiple of the built-in one."""
     ratios = []
     for row, X in instances(data):
-        example = WeightedSquares(np.ones(len(X)))
-        seconds, gaps = [], []
-        for objective in ("sum_of_squares", example):
-
-            def runs(X: np.ndarray = X, k: int = row.k, objective: Any = objective) -> list[pc.Result]:
-                return [solve(X, k, None, seed, objective) for seed in SEEDS]
-
-            results = runs()
-            took = best_time(runs, 1)
-            seconds.append((took, took / sum(result.evaluations for result in results)))
-            gaps.append(f"{statistics.fmean(result.value for result in results) / row.hg_means - 1:+.2%}")
-        ratios.append(np.divide(seconds[1], seconds[0]).tolist())
-        yield [row.dataset, row.k, *ratios[-1], *gaps]
-    yield ["geometric mean", "", *map(geometric_mean, zip(*ratios, strict=True)), "", ""]
+        built_in, built_in_value = measure(X, row.k, "sum_of_squares")
+        example, example_value = measure(X, row.k, WeightedSquares(np.ones(len(X))))
+        ratios.append(np.divide(example, built_in).tolist())
+        yield [row.dataset, row.k, *ratios[-1], f"{example_value / built_in_value - 1:+.2%}"]
+    yield ["geometric mean", "", *map(geometric_mean, zip(*ratios, strict=True)), ""]
 
 
 def iris() -> None:
@@ -111,14 +122,7 @@ def main(data: Path | None) -> None:
         solve(load_iris().data, 10, pc.Stop(5000), 0)  # Compiles.
         header = ["set", "k", "k-means, ms", "sooner than k-means", "sooner than HG-means"]
         print_table([*header, "default run / k-means", "its gap", "misses"], against_peers(folder))
-        header = [
-            "set",
-            "k",
-            "example's time / built-in's",
-            "for an evaluation",
-            "built-in's gap",
-            "example's",
-        ]
+        header = ["example / built-in", "k", "the same descents", "default run", "an evaluation", "value"]
         print_table(header, plug_in(folder))
         iris()
         birch(folder)
