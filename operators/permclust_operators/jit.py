@@ -45,15 +45,16 @@ def _compile(function: F, **options: Any) -> F:
 
 
 def _watch_imported_kernels(compiled: Any) -> None:
-    """Make the cache expire when a kernel imported from another file changes, which Numba would miss."""
+    """Make the cache expire when this file changes, or one that it imports a kernel from."""
     function = compiled.py_func
     named = function.__globals__.values()
     imported: list[Any] = [
         value for value in named if isinstance(value, Dispatcher) and value.__module__ != function.__module__
     ]
     index = compiled._cache._cache_file
-    stamps = {other.__module__: other._cache._cache_file._source_stamp for other in imported}
-    index._source_stamp = index._source_stamp, sorted(stamps.items())
+    stamps = {other.__module__: other._cache._cache_file._version for other in imported}
+    # The version is compared before the rest is unpickled, which fails if a named tuple has been renamed.
+    index._version = index._version, index._source_stamp, sorted(stamps.items())
 
 
 def kernel(function: F) -> F:

@@ -100,9 +100,7 @@ class Polisher(Improver):
         else:
             found = self._incremental(start, tries, thorough, self._incumbent)
             if not found.feasible:
-                infeasible = found
-                found = self._optima.get(infeasible.partition) or self._recover(infeasible, start, tries)
-                self._remember(infeasible, found)
+                found = self._recover(found, start, tries)
         if not self._encodes_all or self._evaluator.would_improve(found):
             self._write_back(found)
         return found
@@ -133,10 +131,12 @@ class Polisher(Improver):
 
     def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:
         """Repair the end of a climb that ignored the constraints, or else climb again with them in view."""
-        found = infeasible
-        if self._budget.remaining >= _CLIMB_COST:
+        found = self._optima.get(infeasible.partition, infeasible)  # Many climbs end at one place.
+        if found is infeasible and self._budget.remaining >= _CLIMB_COST:
             self._budget.spend(computed=1)
             found = max(self._mended(infeasible), infeasible, key=by_rank)
+            if found.feasible:
+                self._remember(infeasible, found)
         has_own_rules = bool(self._problem.settings["constraints"])
         if has_own_rules and not found.feasible and self._budget.remaining >= _CLIMB_COST:
             self._budget.spend(computed=1)

@@ -163,8 +163,8 @@ def test_a_users_rule_is_never_shown_a_sample():
 
 
 def test_a_problem_without_rules_has_no_assignment():
-    assert pc.Problem(BLOBS).assignment is None
-    assert pc.Problem(BLOBS, min_cluster_size=2).assignment is None
+    assert pc.Problem(BLOBS).feasible_set.assignment is None
+    assert pc.Problem(BLOBS, min_cluster_size=2).feasible_set.assignment is None
 
 
 def test_equal_sizes_where_every_row_is_in_a_pair():

@@ -129,7 +129,7 @@ def test_standard_input(monkeypatch):
     [
         (b"", "no rows"),
         (b"x,y\n", "no rows of points"),
-        (gzip.compress(b"1,2\n" * 99)[:-9], "ended before"),
+        (gzip.compress(b"1,2\n" * 99, mtime=0)[:-9], "ended before"),
         (b"PK\x03\x04junk", "damaged"),
         (b"\xd0\xcf\x11\xe0junk", "old .xls"),
         (bytes(range(256)), "--encoding"),
@@ -238,7 +238,7 @@ def test_parquet_without_its_library(read, monkeypatch):
     ("limit", "content", "message"),
     [
         ("MAX_FILE_BYTES", "1.5,2\n" * 20, "larger than the limit"),
-        ("MAX_EXPANDED_BYTES", gzip.compress(b"1.5,2\n" * 20), "expands to more than the limit"),
+        ("MAX_EXPANDED_BYTES", gzip.compress(b"1.5,2\n" * 20, mtime=0), "expands to more than the limit"),
         ("MAX_ROWS", "1.5,2\n" * 101, "101 rows, and the limit is 100"),
         ("MAX_COLUMNS", "1.5," * 100 + "2", "101 columns, and the limit is 100"),
         ("MAX_CELLS", "1.5,2\n" * 51, "102 cells, and the limit is 100"),

@@ -31,12 +31,13 @@ def test_the_summary_is_of_values(results):
     assert row[["mean", "min", "max", "gap"]].tolist() == pytest.approx([1.96e8, 1.9e8, 2.02e8, -2])
 
 
-def test_what_a_lower_score_replaced_was_infeasible(scored):
+@pytest.mark.parametrize("feasible", [True, False])
+def test_a_trace_is_as_feasible_as_its_run(scored, feasible):
     results = scored({"p": {"a": [0.5]}})
-    history = tuple(Improvement(1 + at, score, 2, 0.0) for at, score in enumerate([0.1, 0.9, 0.3, 0.5]))
-    result = replace(results.result("p", "a"), history=history)
+    history = tuple(Improvement(1 + at, score, 2, 0.0) for at, score in enumerate([0.1, 0.3, 0.5]))
+    result = replace(results.result("p", "a"), history=history, feasible=feasible)
     traces = pc.Results(results.plan, {results.plan.tasks()[0].key: result}).traces
-    assert traces["feasible"].tolist() == [False, False, True, True, True]
+    assert traces["feasible"].tolist() == [feasible] * 4
 
 
 def test_pickled_results_make_their_tables_again(results):
