@@ -17,9 +17,9 @@ from permclust.tables.cells import parse
 
 
 def estimator_row(n: int) -> list[str]:
-    """One fit beside the same search by `solve`."""
+    """One fit beside the same search by `solve`. The estimator also weighs the evidence."""
     X = pc.datasets.blobs(n, 5, seed=0).X
-    model = pc.PermutationClustering(random_state=0).fit(X)  # Also loads the kernels.
+    model = pc.PermutationClustering(metric="euclidean").fit(X)  # Also loads the kernels.
     direct = best_time(lambda: pc.solve(pc.Problem(X), seed=0), repeats=9)
     wrapped = best_time(lambda: model.fit(X), repeats=9)
     return [f"{n:,}", f"{1000 * direct:.1f}", f"{1000 * wrapped:.1f}", f"{wrapped / direct - 1:+.1%}"]

@@ -1,8 +1,6 @@
 """Whole processes on 800 points, first runs included, beside a scikit-learn script."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -32,16 +30,15 @@ def main(data: Path | None) -> None:
             environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, cache))}
             return best_time(lambda: in_new_process(code, cwd=folder, env=environment), repeats)
 
-        command = [sys.executable, "-m", "permclust", "cluster", "points.csv"]
+        command = "import sys, permclust.cli as c; sys.argv[1:] = ['cluster', 'points.csv']; c.main()"
         times = {
             "scikit-learn k-means sweep": script(PEER, 5),
             "script, first run": script(OURS.format("euclidean"), 1),
             "script": script(OURS.format("euclidean"), 5),
             "script with shape, first run": script(OURS.format("shape"), 1, "another"),
             "script with shape": script(OURS.format("shape"), 5, "another"),
-            "permclust cluster": best_time(
-                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), 5
-            ),
+            "permclust cluster, first run": script(command, 1, "a third"),
+            "permclust cluster": script(command, 5, "a third"),
         }
     peer = times["scikit-learn k-means sweep"]
     print_table(

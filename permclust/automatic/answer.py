@@ -92,8 +92,7 @@ def _automatic(table: Table, request: Request) -> tuple[Problem, list[Clustering
     problem = Problem(table.rows, **(sparing(request) if is_free else request).settings)
     # Pairs may have come from an iterator, which is now spent.
     request = request.but(**{name: problem.settings[name] for name in ("must_link", "cannot_link")})
-    kept = ~table.is_empty | bool(request.settings.get("constraints"))  # A user's constraint sees every row.
-    kept[request.rules(len(kept)).named] = True
+    kept = ~table.is_empty | request.required(len(table.rows))
     if is_free and problem.max_clusters > 1:
         bulk = kept.copy()
         bulk[problem.outliers] = False

@@ -32,6 +32,10 @@ def in_chosen_geometries(
     if not np.ptp(rows, axis=0).any():
         return []
     survey = Survey(rows, scaling.choose(rows, table.owners))
+    table.disregard(survey.scaling.unrelated)
+    is_blank = kept & table.is_empty & ~request.required(len(kept))
+    if is_blank.any():
+        return in_chosen_geometries(table, problem, kept & ~is_blank, request)
     searches = Searches(problem, kept, sample, request)
     candidates = []
     if len(sample) >= max(_FEWEST_TO_LEARN, 2 * fewest):

@@ -50,6 +50,12 @@ class Request:
         cannot_link = checked_pairs("cannot_link", self.settings.get("cannot_link"), n_rows)
         return Rules(n_rows, self.settings.get("max_cluster_size"), must_link, cannot_link)
 
+    def required(self, n_rows: int) -> NDArray[np.bool_]:
+        """Marks the rows that must get a cluster: those in a pair, or all if there is a user's constraint."""
+        required = np.full(n_rows, bool(self.settings.get("constraints")))
+        required[self.rules(n_rows).named] = True
+        return required
+
     def solve(self, problem: Problem, start: Labels | None = None) -> Result:
         """The result of the search, or its best so far if Ctrl-C ends it."""
         try:

@@ -76,6 +76,13 @@ class Table:
             return not self._categories
         return not self.preparation.by_direction
 
+    def disregard(self, columns: Rows) -> None:
+        """Count as empty the rows whose only values are in these ``columns`` of ``rows``."""
+        if isinstance(self.preparation, Completion) and len(columns):
+            own = columns[columns < self.values.shape[1]]
+            others = np.delete(self.values, np.union1d(own, self.preparation.left_out), axis=1)
+            self.is_empty = np.isnan(others).all(axis=1)
+
     def centroids(self, labels: Labels) -> Points | None:
         """Each cluster's mean over the cells present, or NaN if none is. A category gives its mode."""
         if is_sparse(self.values) or not (self._categories or np.isnan(self.values).any()):

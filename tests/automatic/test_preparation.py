@@ -140,3 +140,11 @@ def test_the_date_line_is_no_valley():
     places = np.random.default_rng(0).normal([0, 180], [1, 4], (400, 2))
     places[:, 1] = (places[:, 1] + 180) % 360 - 180
     assert find(places, metric="haversine").result.evidence == "none"
+
+
+def test_a_row_whose_only_value_is_in_a_column_that_is_left_out_gets_no_cluster():
+    years = np.random.default_rng(0).integers(2007, 2010, (len(BLOBS), 1))
+    X = np.hstack([BLOBS * [1, 100, 1, 1, 1], years])
+    X[7, :-1] = np.nan
+    model = pc.PermutationClustering().fit(X)
+    assert model.result_.outliers.tolist() == [7] and (model.predict(X) == model.labels_).all()
