@@ -9,7 +9,7 @@ from benchmarks.harness import needed, run
 NAMES = """
 tables evidence defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs
-pure crossovers best_known ablation
+pure crossovers best_known ablation defining_parts
 scale inputs workbench interfaces startup features
 """
 

@@ -28,6 +28,11 @@ HARD = [
 ]
 
 
+def hard_problem(data: Path, name: str, objective: str, k: int) -> pc.Problem:
+    X = pc.datasets.load(name, data / "suite").X
+    return pc.Problem(X, k, objective=objective, decoder=pc.Separators(), safeguards=False)
+
+
 def variants() -> dict[str, Any]:
     """Every method to run, by name. The parts that all three share are taken out of the GA alone."""
     parts: dict[str, tuple[Any, dict[str, dict[str, Any]]]] = {
@@ -70,16 +75,7 @@ def rows(table: pd.DataFrame) -> Iterator[list[Any]]:
 
 
 def main(data: Path | None) -> None:
-    problems = {
-        name: pc.Problem(
-            pc.datasets.load(name, needed(data) / "suite").X,
-            k,
-            objective=objective,
-            decoder=pc.Separators(),
-            safeguards=False,
-        )
-        for name, objective, k in HARD
-    }
+    problems = {name: hard_problem(needed(data), name, objective, k) for name, objective, k in HARD}
     results = pc.Experiment(problems, variants(), SEEDS, pc.Stop(seconds=SECONDS), seed=0).run(workers=2)
     if len(results.failures):
         raise RuntimeError(str(results))
