@@ -9,7 +9,7 @@ from permclust._support.arrays import Ints
 from permclust.decoders.chaining import chain
 from permclust.decoders.long_edges import LongEdges
 from permclust.decoders.protocol import Candidates
-from permclust.objectives.ranks import best_level
+from permclust.objectives.ranks import highest_level
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _within_rules(found: Candidates, problem: "Problem") -> Candidates:
     for row, cut in enumerate(found.labels):
         labels = partitions.numbered(cut)[0]
         if scorer is not None and found.merges is not None and len(merges := found.merges[row]):
-            level = best_level([(0.0, score) for _, score in scorer.rank_levels(labels, merges)])
+            level = highest_level(scorer.score_levels(labels, merges))
             labels = partitions.merged(labels, merges[:level])[0]
         cut[:] = problem.feasible_set.fit_to_rules(labels)
     return Candidates(found.labels)

@@ -22,3 +22,8 @@ def best_level(ranks: list[Rank]) -> int:
     best_feasibility, best_score = max(ranks)
     good_enough = best_feasibility, best_score - ROUNDING * abs(best_score)
     return next(level for level in reversed(range(len(ranks))) if ranks[level] >= good_enough)
+
+
+def highest_level(scores: list[float]) -> int:
+    """`best_level` by score alone."""
+    return best_level([(0.0, score) for score in scores])

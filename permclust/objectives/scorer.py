@@ -1,5 +1,6 @@
 """Scores and ranks the partitions of one run."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -63,20 +64,23 @@ class Scorer:
         """The ranks of the ``chosen`` rows of ``labelings``."""
         return [self.rank(labelings[row]) for row in chosen]
 
-    def rank_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[Rank]:
-        """The rank after the first ``skip`` of ``merges``, and after each later one.
+    def score_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[float]:
+        """The score after the first ``skip`` of ``merges``, and after each later one.
 
         A merge is a pair of points, whose clusters are joined.
         """
-        labels = partitions.merged(labels, merges[:skip])[0]
-        ranks = [self.rank(labels)]
-        for merge in merges[skip:]:
-            labels = partitions.merged(labels, merge[None])[0]
-            ranks.append(self.rank(labels))
-        return ranks
+        return [self.score(level) for level in _levels(labels, merges, skip)]
 
-    def best_level(self, labels: Labels, merges: Ints, skip: int = 0) -> tuple[int, Rank]:
-        """How many of ``merges``, and at least ``skip``, give the best partition; and its rank."""
-        ranks = self.rank_levels(labels, merges, skip)
+    def best_level(self, labels: Labels, merges: Ints) -> tuple[int, Rank]:
+        """How many of ``merges`` give the best partition, constraints included; and its rank."""
+        ranks = [self.rank(level) for level in _levels(labels, merges, 0)]
         level = best_level(ranks)
-        return skip + level, ranks[level]
+        return level, ranks[level]
+
+
+def _levels(labels: Labels, merges: Ints, skip: int) -> Iterator[Labels]:
+    labels = partitions.merged(labels, merges[:skip])[0]
+    yield labels
+    for merge in merges[skip:]:
+        labels = partitions.merged(labels, merge[None])[0]
+        yield labels

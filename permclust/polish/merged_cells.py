@@ -10,6 +10,7 @@ import numpy as np
 from permclust._support import partitions
 from permclust.constraints import Limits
 from permclust.objectives import Scorer
+from permclust.objectives.ranks import highest_level
 from permclust.polish.agglomeration import MergeCost, agglomerate
 from permclust.polish.cells import HIGHEST_POWER, cover
 from permclust.problem import Problem
@@ -120,5 +121,6 @@ def _build(recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
     merges, forced = agglomerate(cells, between, recipe.cost, problem.limits.floor, recipe.fewest)
     level = min(max(forced, n_cells - recipe.most), len(merges))
     if level < len(merges):
-        level, _ = scorer.best_level(cells, merges, skip=level)
+        # By score alone: whole cells break rules on borders, which the climb will mend.
+        level += highest_level(scorer.score_levels(cells, merges, skip=level))
     return partitions.merged(cells, merges[:level])[0]

@@ -28,7 +28,7 @@ def test_each_level_of_merges_matches_the_naive_score(X, objective, seed):
     merges = np.array([[0, 3], [1, 2], [3, 2], [5, 0]])
     scorer = pc.Problem(X, min_cluster_size=1, objective=objective).scorer()
     scorer.table.reserve(6)
-    scores = [score for _, score in scorer.rank_levels(labels, merges)]
+    scores = scorer.score_levels(labels, merges)
     expected = [naive.score(X, partitions.merged(labels, merges[:i])[0], objective) for i in range(5)]
     assert scores == pytest.approx(expected, abs=1e-6)
 

@@ -94,3 +94,10 @@ def test_the_default_floor_leaves_room_to_keep_copies_together(X, k):
 def test_a_perfect_score_at_the_cap_gets_no_advice_to_raise_it():
     result = pc.solve(pc.Problem(np.repeat(np.arange(10), 8)), seed=0)
     assert (result.n_clusters, result.score, result.notes) == (10, 1, ())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_safeguards_do_not_hide_many_touching_clusters(seed):
+    truth = np.repeat(np.arange(64), 30)
+    X = 4.5 * np.c_[truth // 8, truth % 8] + np.random.default_rng(0).normal(size=(len(truth), 2))
+    assert pc.solve(pc.Problem(X, max_clusters=200), seed=seed).n_clusters == 64

@@ -9,7 +9,7 @@ from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
 from permclust.clusters.updates import Plan, Sums, update
 from permclust.constraints.compiled import TableRules, level_violations, table_rules, table_violation
-from permclust.objectives.ranks import Rank, best_level
+from permclust.objectives.ranks import Rank, best_level, highest_level
 from permclust.objectives.scorer import Scorer
 from permclust.objectives.silhouette.climbing import SilhouetteClimber
 from permclust.objectives.silhouette.scoring import Fit, measure, merge
@@ -70,32 +70,25 @@ class SilhouetteScorer(Scorer):
         )
         return list(zip(*ranks.tolist(), strict=True))
 
-    def rank_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[Rank]:
-        if self._rules is None:
-            return super().rank_levels(labels, merges, skip)
-        scores = self._score_levels(labels, merges, skip)
-        feasibilities = self._feasibilities(self._rules, merges, skip)
-        return list(zip(feasibilities, scores, strict=True))
-
-    def best_level(self, labels: Labels, merges: Ints, skip: int = 0) -> tuple[int, Rank]:
-        """The level of the highest score is usually feasible, and then no other need be checked.
-
-        Every level is within the limits, since decoders and starts offer no other.
-        """
-        if self._rules is None:
-            return super().best_level(labels, merges, skip)
-        scores = self._score_levels(labels, merges, skip)
-        ranks = [(0.0, score) for score in scores]
-        level = skip + best_level(ranks)
-        if self._rules.guarded and self._feasibilities(self._rules, merges[:level], level) != [0]:
-            ranks = list(zip(self._feasibilities(self._rules, merges, skip), scores, strict=True))
-            level = skip + best_level(ranks)
-        return level, ranks[level - skip]
-
-    def _score_levels(self, labels: Labels, merges: Ints, skip: int) -> list[float]:
+    def score_levels(self, labels: Labels, merges: Ints, skip: int = 0) -> list[float]:
         scores = np.empty(len(merges) + 1)
         _score_levels(self.table.assign(labels).copy(), self._fit, self._variant, merges, scores)
         return scores[skip:].tolist()
+
+    def best_level(self, labels: Labels, merges: Ints) -> tuple[int, Rank]:
+        """The level of the highest score is usually feasible, and then no other need be checked.
+
+        Every level is within the limits, since decoders offer no other.
+        """
+        if self._rules is None:
+            return super().best_level(labels, merges)
+        scores = self.score_levels(labels, merges)
+        level = highest_level(scores)
+        if not self._rules.guarded or self._feasibilities(self._rules, merges[:level], level) == [0]:
+            return level, (0.0, scores[level])
+        ranks = list(zip(self._feasibilities(self._rules, merges, 0), scores, strict=True))
+        level = best_level(ranks)
+        return level, ranks[level]
 
     def _feasibilities(self, rules: TableRules, merges: Ints, skip: int) -> list[float]:
         """Minus the violation of each level from ``skip`` on, where the table holds the finest."""
