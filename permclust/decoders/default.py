@@ -16,6 +16,7 @@ _TINY = 25  # Fewer points are too few to judge by, and easy for either decoder.
 _SAMPLED = 32  # Rows and columns of the matrix from which its lower quartile is estimated.
 _FEW_COLUMNS = 3  # In so few dimensions a path can go round a stray point or two.
 _STRAYS = 5
+_MOST_LEVELS = 400  # With k free, `LongEdges` scores every k for each permutation.
 
 
 def default_decoder(problem: "Problem") -> Decoder:
@@ -36,6 +37,8 @@ def default_decoder(problem: "Problem") -> Decoder:
     n, distances, path = problem.n_points, problem.distances, problem.space.path
     if n < _TINY:
         return LongEdges()
+    if problem.limits.most - problem.limits.fewest > _MOST_LEVELS:
+        return Separators()
 
     steps = distances[path[:-1], path[1:]]
     shorter_step = np.minimum(steps[:-1], steps[1:])

@@ -1,5 +1,6 @@
 """A start that looks at every k for the price of one evaluation."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -23,6 +24,8 @@ _WARD = MergeCost(1.0)
 _COSTS = (MergeCost(0.0), MergeCost(0.5), _WARD)
 _SPARE_CELLS = 8  # Beyond those for the clusters, so that even a small k has cells to choose from.
 _MOST_EXTRA_CELLS = 100  # Merging costs the square of their number.
+_ALWAYS_AFFORDABLE = 128  # Under a time limit, starts go beyond this k only as far as the time left allows.
+_CLOCK_TICK = 1e-6
 _GOLDEN_RATIO = 0.618  # Steps of this size cover a range evenly, however few they are.
 _BELOW, _ABOVE = 0.75, 1.4  # A later start looks at this range of multiples of its k.
 _NEAR_THE_BEST_EVERY = 4  # One start in this many looks near the best k so far,
@@ -63,6 +66,7 @@ class _Starts:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._turns = count()
+        self._affordable_k = _ALWAYS_AFFORDABLE
 
     @property
     def traits(self) -> Traits:
@@ -77,10 +81,29 @@ class _Starts:
             return labels
         evaluator = self._evaluator
         recipe = _recipe_for(next(self._turns), evaluator, rng)
+        if evaluator.budget.stop.seconds is not None:
+            recipe = _up_to(recipe, max(self._affordable_k, problem.limits.fewest))
         if evaluator.budget.remaining < 2:  # Nothing is left for choosing a level.
             return cover(problem, recipe.fewest, recipe.power, rng)[0]
         evaluator.budget.spend(computed=1)
-        return _build(recipe, evaluator.scorer, rng)
+        began = evaluator.budget.seconds
+        labels = _build(recipe, evaluator.scorer, rng)
+        self._note_cost(recipe, evaluator.budget.seconds - began)
+        return labels
+
+    def _note_cost(self, recipe: _Recipe, seconds: float) -> None:
+        """A start cannot be cut short, and its time grows at most as the square of k."""
+        budget = self._evaluator.budget
+        seconds_left = max(0.0, (budget.stop.seconds or 0.0) - budget.seconds)
+        growth = math.sqrt(seconds_left / max(seconds, _CLOCK_TICK))
+        self._affordable_k = max(_ALWAYS_AFFORDABLE, int(recipe.most * growth))
+
+
+def _up_to(recipe: _Recipe, most: int) -> _Recipe:
+    if recipe.most <= most:
+        return recipe
+    cells = min(recipe.cells, most + _MOST_EXTRA_CELLS)
+    return recipe._replace(fewest=min(recipe.fewest, most), most=most, cells=cells)
 
 
 def _first_recipe(problem: Problem) -> _Recipe:
