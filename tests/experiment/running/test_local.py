@@ -10,8 +10,10 @@ from permclust import threads
 
 # While the file "hold" exists, the runs on the second problem never end.
 STUDY = """
-    import functools, os, pathlib, time
+    import functools, os, pathlib, signal, time
     import numba, numpy as np, permclust as pc
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 
     @functools.cache
     def one():
