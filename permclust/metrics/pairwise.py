@@ -10,7 +10,6 @@ from permclust._support import checks
 from permclust.metrics.base import Block, Filler, Metric, Rows, Statistics
 from permclust.metrics.scale import exponent_for
 
-ALIASES = {"manhattan": "cityblock", "l1": "cityblock"}
 _PROBED_ROWS = 4  # Their distances show the scale, and whether the metric is symmetric.
 _FEWEST_BLOCK_ROWS = 32  # Each call of cdist copies the columns' points.
 _FUNCTION_STRIP = 16  # A strip's corner is computed twice, which is dear for a function.
