@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from permclust.metrics.base import CHUNK, Block, Filler, Metric, Rows
-from permclust.metrics.euclidean import COLUMNS_AT_ONCE, Points
+from permclust.metrics.base import Filler, Metric, Rows
+from permclust.metrics.euclidean import Points
+from permclust.metrics.gaps import COLUMNS_AT_ONCE, fill_from_gaps
 from permclust.metrics.scale import rescaled
-from permclust_operators.jit import vector_kernel
 
 
 class CityBlock(Metric):
@@ -17,31 +17,8 @@ class CityBlock(Metric):
 
     def against(self, columns: Rows) -> Filler:
         across = np.ascontiguousarray(self._points[columns].T)
-        return lambda rows, out: _fill(self._points, rows, across, out)
+        return lambda rows, out: fill_from_gaps(self._points, rows, across, squared=False, out=out)
 
     def paired(self, rows: Rows, partners: Rows) -> Points:
         gaps = self._points[rows] - self._points[partners]
         return np.ldexp(np.abs(gaps).sum(axis=1), -self.exponent)
-
-
-@vector_kernel
-def _fill(points: Points, rows: Rows, across: Points, out: Block) -> None:
-    width, n = across.shape
-    totals = np.empty(CHUNK)
-    for low in range(0, n, CHUNK):
-        high = min(low + CHUNK, n)
-        for i in range(len(rows)):
-            point = points[rows[i]]
-            target = out[i, low:high]
-            for j in range(len(target)):
-                totals[j] = 0.0
-            for d in range(0, width, COLUMNS_AT_ONCE):
-                x0, x1, x2, x3 = point[d], point[d + 1], point[d + 2], point[d + 3]
-                y0 = across[d, low:high]
-                y1 = across[d + 1, low:high]
-                y2 = across[d + 2, low:high]
-                y3 = across[d + 3, low:high]
-                for j in range(len(target)):
-                    totals[j] += abs(y0[j] - x0) + abs(y1[j] - x1) + abs(y2[j] - x2) + abs(y3[j] - x3)
-            for j in range(len(target)):
-                target[j] = totals[j]

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust.metrics.base import CHUNK, Block, Filler, Metric, Rows
+from permclust.metrics.gaps import COLUMNS_AT_ONCE, fill_from_gaps
 from permclust.metrics.scale import rescaled
 from permclust_operators.jit import vector_kernel
 
 Points = NDArray[np.float64]
 
-#: Kernels add this many columns in one pass over their running sums, so points are padded with zeros.
-COLUMNS_AT_ONCE = 4
 _MOST_DIRECT_COLUMNS = 32  # Beyond this, a matrix product is faster than summing squared differences.
 _PRODUCT_CHUNK = 4 * CHUNK
 _FEWEST_PRODUCT_ROWS, _MOST_PRODUCT_ROWS = 64, 512  # BLAS needs many rows to repay centring the columns.
@@ -43,8 +42,9 @@ class Euclidean(Metric):
         if not self._direct:
             return lambda rows, out: _fill_by_product(self._points, rows, columns, out, np.float32)
         across = np.ascontiguousarray(self._points[columns].T)
-        fill = _fill_in_plane if len(across) == 2 else _fill
-        return lambda rows, out: fill(self._points, rows, across, out)
+        if len(across) == 2:
+            return lambda rows, out: _fill_in_plane(self._points, rows, across, out)
+        return lambda rows, out: fill_from_gaps(self._points, rows, across, squared=True, out=out)
 
     def paired(self, rows: Rows, partners: Rows) -> Points:
         gaps = self._points[rows] - self._points[partners]
@@ -151,29 +151,3 @@ def _fill_in_plane(points: Points, rows: Rows, across: Points, out: Block) -> No
         for j in range(len(target)):
             square = (xs[j] - x) ** 2 + (ys[j] - y) ** 2
             target[j] = np.sqrt(np.float32(square))
-
-
-@vector_kernel
-def _fill(points: Points, rows: Rows, across: Points, out: Block) -> None:
-    """``across`` has a row for each coordinate, so the inner loops run over many points at once."""
-    width, n = across.shape
-    squares = np.empty(CHUNK)
-    for low in range(0, n, CHUNK):
-        high = min(low + CHUNK, n)
-        for i in range(len(rows)):
-            point = points[rows[i]]
-            target = out[i, low:high]
-            for j in range(len(target)):
-                squares[j] = 0.0
-            for d in range(0, width, COLUMNS_AT_ONCE):
-                x0, x1, x2, x3 = point[d], point[d + 1], point[d + 2], point[d + 3]
-                y0 = across[d, low:high]
-                y1 = across[d + 1, low:high]
-                y2 = across[d + 2, low:high]
-                y3 = across[d + 3, low:high]
-                for j in range(len(target)):
-                    squares[j] += (
-                        (y0[j] - x0) ** 2 + (y1[j] - x1) ** 2 + (y2[j] - x2) ** 2 + (y3[j] - x3) ** 2
-                    )
-            for j in range(len(target)):
-                target[j] = np.sqrt(np.float32(squares[j]))
