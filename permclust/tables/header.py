@@ -51,7 +51,8 @@ def find_top(grid: Grid, has_header: bool | None, notes: list[str]) -> Top:
     while named is None and top.start and _may_be_point(rows[top.start - 1], top, has_header):
         top.start -= 1
     if has_header is None:
-        if not top.numeric or numbers_are_names(rows[top.start :], top.numeric, may_ask=named is None):
+        words = None if named is None else rows[named]
+        if not top.numeric or numbers_are_names(rows[top.start :], top.numeric, words):
             named = top.start
             notes.append(f"Took line {rows[named].line} as column names; see --no-header.")
     elif has_header and named is None:

@@ -8,11 +8,11 @@ from permclust.tables.grid import Row, quoted, written
 _YEARS = range(1900, 2101)
 
 
-def numbers_are_names(rows: list[Row], columns: list[int], may_ask: bool) -> bool:
+def numbers_are_names(rows: list[Row], columns: list[int], words: Row | None) -> bool:
     """Whether the first row is a header such as 2019, 2020 or 0, 1, 2.
 
     It is if it runs like one and the rows below are unlike it. If it only runs like one, the file is
-    refused. ``may_ask`` is false where a row of words above it could serve: then only years are names.
+    refused. Below a row of ``words`` only years are names, and a doubt remains only if it may be a title.
     """
     first, body = rows[0], rows[1:]
     columns = [column for column in columns if parse(first.cell(column))]
@@ -34,8 +34,9 @@ def numbers_are_names(rows: list[Row], columns: list[int], may_ask: bool) -> boo
         in_order = len({step > 0 for step in steps}) == 1
         unlike = far_from_years or over_fractions or has_empty_corner or (steps == {1} and not over_years)
         sure = in_order and unlike
-        possible = (far_from_years and len(body) > 2) or (len(steps) == 1 and not over_years)
-    elif not may_ask:
+        stands_out = (far_from_years or over_fractions) and len(body) > 2
+        possible = stands_out or (len(steps) == 1 and not over_years)
+    elif words:
         return False
     elif names == list(range(len(names))):  # As pandas names columns.
         sure = has_empty_corner or (over_fractions and len(names) > 1 and len(body) > 2)
@@ -43,9 +44,9 @@ def numbers_are_names(rows: list[Row], columns: list[int], may_ask: bool) -> boo
     else:  # Evenly spaced, like wavelengths or doses.
         sure = len(steps) == 1 and has_empty_corner
         possible = len(steps) == 1 and len(names) > 2 and over_fractions
-    if possible and may_ask and not sure:
+    if possible and not sure and (words is None or len(words.filled) == 1):
+        how = f"--skip-rows {words.line} --header, or --header alone" if words else "--header or --no-header"
         raise ValueError(
-            f"line {first.line} ({quoted(first.text)}) could be column names or a point. "
-            "Say which with --header or --no-header"
+            f"line {first.line} ({quoted(first.text)}) could be column names or a point. Say which with {how}"
         )
     return sure

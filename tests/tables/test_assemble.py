@@ -214,3 +214,19 @@ def test_one_name_over_decimal_commas_is_one_column(read, title, footer):
     table = read(title + "mass\n1,5\n2,25\n3\n" + footer)
     assert table.points.tolist() == [[1.5], [2.25], [3]]
     assert "--delimiter" in table.notes[0]
+
+
+@pytest.mark.parametrize("title", ["Sales by shop", "Sales", "# Sales"])
+@pytest.mark.parametrize("values", [[1.5, 2.7, 3.1], [15, 27, 31], [1500.5, 2700.5, 3100.5]])
+def test_a_year_below_a_lone_cell_may_be_a_name_or_a_point(read, title, values):
+    text = "\n".join(map(str, [title, 2023, *values]))
+    with pytest.raises(ValueError, match=r"line 2 \('2023'\) could be column names.*--skip-rows 1 --header"):
+        read(text)
+    named = read(text, skip_rows=1, header=True)
+    assert (named.columns, named.points.ravel().tolist()) == (["2023"], values)
+    assert read(text, header=True).points.ravel().tolist() == [2023, *values]
+
+
+@pytest.mark.parametrize("values", [[2023, 1999, 2005, 2010], [2000, 3750, 3800, 3250], [0, *[1.5] * 12]])
+def test_a_first_value_that_is_like_the_others_is_a_point(read, values):
+    assert read("\n".join(map(str, ["body mass", *values]))).points.ravel().tolist() == values
