@@ -25,7 +25,7 @@ def assign(
     from permclust.cli import outputs, source, summary
     from permclust.cli.console import show, tell
     from permclust.model import load
-    from permclust.tables import ReadOptions, check_output, write_table
+    from permclust.tables import ReadOptions, check_output
 
     if output == "-" and as_json:
         raise ValueError("only one of --json and --output - can have standard output")
@@ -46,7 +46,7 @@ def assign(
     table = source.read(new, reading, like=saved.layout_of_files())
     found = summary.Assignments(table, source.labels_for(table, saved, new), saved)
     if output is not None:
-        found.column = write_table(output, table, found.labels)
+        found.column = outputs.write_rows(output, table, found.labels)
     if as_json:
         for note in found.notes:
             tell(f"Note: {note}")

@@ -3,11 +3,12 @@
 import os
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from permclust import progress
 from permclust._support import atomic
 
 if TYPE_CHECKING:
@@ -46,6 +47,14 @@ def _same(output: str, source: str) -> bool:
         status = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
         return os.path.isfile(output) and os.path.samestat(os.stat(output), status)
     return False
+
+
+def write_rows(path: str, table: "Table", labels: Iterable[int]) -> str:
+    """`write_table`, with its progress shown on a terminal."""
+    from permclust.tables import write_table
+
+    with progress.shown(sys.stderr.isatty() and path != "-"):
+        return write_table(path, table, labels)
 
 
 def plot_format(path: str) -> str:

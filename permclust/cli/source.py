@@ -1,12 +1,13 @@
 """From a table that was read to the data, metric and pairs of a problem, and back to its lines."""
 
-import functools
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from permclust import progress
 from permclust._support.arrays import Ints
 from permclust._support.columns import Columns
 from permclust.classifier import can_be_placed
@@ -21,9 +22,9 @@ _ROWS_IN_MESSAGE = re.compile(r"\brow(s?) (\d+\b(?:(?:, | and )\d+\b(?! more))*)
 
 
 def read(path: str | Path, options: ReadOptions, like: Layout | None = None) -> Table:
-    """`read_table`, whose rows are split into cells only once."""
-    table = read_table(path, options, like=like)
-    return replace(table, row=functools.cache(table.row))
+    """`read_table`, with its progress shown on a terminal."""
+    with progress.shown(sys.stderr.isatty() and path != "-"):
+        return read_table(path, options, like=like)
 
 
 def as_places(table: Table) -> Table | None:
@@ -98,7 +99,7 @@ def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
         pairs = read_table(path, replace(options, header=False))
     if len(pairs.names) != 2 or pairs.categories or len(pairs.used) != 2:
         raise ValueError(f"{path} must have two columns, each of line numbers")
-    row_at = {row.line: number for number, row in enumerate(table.rows())}
+    row_at = {table.row(number).line: number for number in range(len(table.points))}
     for number, pair in enumerate(pairs.points.tolist()):
         for line in pair:
             if line not in row_at:

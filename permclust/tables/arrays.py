@@ -1,6 +1,7 @@
 """Formats that store typed columns: NumPy's .npy, and Parquet."""
 
 import io
+import re
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -21,6 +22,9 @@ class _ColumnGrid(Grid):
 
     def cells(self, index: int) -> list[Cell]:
         return [as_cell(column.item(index)) for column in self._columns]
+
+    def columns(self, rows: NDArray[np.intp], width: int, wanted: Sequence[int]) -> list[list[Cell]]:
+        return [list(map(as_cell, self._columns[column][rows].tolist())) for column in wanted]
 
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         numbers = np.empty((len(rows), width), order="F")
@@ -69,15 +73,17 @@ def parquet_grid(data: bytes, skip_rows: int) -> Grid:
         table = file.read()
     except (arrow.ArrowException, OSError) as error:
         raise ValueError(f"this Parquet file is damaged ({error})") from None
-    columns, kinds = [], {}
-    for position, column in enumerate(table.columns):
-        whole = arrow.types.is_integer(column.type) and not column.null_count
-        if whole or arrow.types.is_floating(column.type):
-            columns.append(column.to_numpy())
-        else:
-            columns.append(np.fromiter(column.to_pylist(), dtype=object))
-        if arrow.types.is_dictionary(column.type):
-            kinds[position] = "a category"
-    grid = _ColumnGrid(columns, table.column_names, skip_rows)
-    grid.kinds = kinds
+    grid = _ColumnGrid(list(map(_as_array, table.columns)), table.column_names, skip_rows)
+    coded = [position for position, kind in enumerate(table.schema.types) if arrow.types.is_dictionary(kind)]
+    grid.kinds = dict.fromkeys(coded, "a category")
     return grid
+
+
+def _as_array(column: Any) -> NDArray[Any]:
+    """A column of Arrow's as NumPy's own numbers or text, or as objects where those would change it."""
+    if re.fullmatch(r"u?int\d+|(half)?float|double|(large_)?string", str(column.type)):
+        array: NDArray[Any] = column.to_numpy()
+        # Whole numbers with gaps become floats, in which a long id would lose digits.
+        if "int" not in str(column.type) or not column.null_count or not (abs(array) >= 2**53).any():
+            return array
+    return np.fromiter(column.to_pylist(), dtype=object)

@@ -55,6 +55,7 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
         left_out=left_out,
         notes=notes,
         row=values.row,
+        cells=values.cells,
         delimiter=";" if grid.delimiter == ";" else ",",
         for_excel=grid.for_excel,
         categories=categories,

@@ -12,7 +12,7 @@ from permclust.tables.grid import Cell, Formula
 #: What stands for a missing value in any column.
 MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "\\N")
 #: Among numbers, so do these, in either case. In a category they may be levels.
-_MISSING_NUMBER = {*map(str.lower, MISSING), "-", "--", "–", "—", ".", "n.a.", "-nan", "none", "missing"}
+MISSING_NUMBER = {*map(str.lower, MISSING), "-", "--", "–", "—", ".", "n.a.", "-nan", "none", "missing"}
 #: Infinity, and a spreadsheet's errors such as #DIV/0!.
 _FAILED_NUMBER = re.compile(r"[+-]?(inf|infinity|∞)|#[a-z/0]+[!?]|#{3,}", re.I)
 _MISTYPED_NUMBER = re.compile(r"[+-]?\d[\d.,]*+\D?[\d.,]*|\D\d*[.,]\d+")
@@ -78,7 +78,7 @@ def parse(cell: Cell) -> Number | None:
 def is_missing(cell: Cell) -> bool:
     """Whether ``cell`` is empty, or one of the words that stand where a number is lacking."""
     text = str(cell).strip()
-    return text.lower() in _MISSING_NUMBER and text != "Na"  # That one names a column of sodium.
+    return text.lower() in MISSING_NUMBER and text != "Na"  # That one names a column of sodium.
 
 
 def is_number(cell: Cell) -> bool:

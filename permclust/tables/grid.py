@@ -2,18 +2,24 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust import progress
+
+T = TypeVar("T")
 #: A float is a number that the format itself typed, so it has no decimal mark to doubt.
 Cell: TypeAlias = str | float
+BlockOfCells: TypeAlias = Callable[[slice, Sequence[int]], list[list[Cell]]]
 #: Stands for a cell that is neither a plain number nor plainly missing. No point may be infinite.
 UNREAD = np.inf
+#: A block is quick enough for Ctrl-C, and has enough rows to repay what each of its columns costs.
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 250_000, 500
 
 
 class Formula(str):
@@ -77,6 +83,10 @@ class Grid(ABC):
         """The row with this index, from 0."""
         return Row(int(self.lines[index]), self.cells(index))
 
+    def columns(self, rows: NDArray[np.intp], width: int, wanted: Sequence[int]) -> list[list[Cell]]:
+        """The cells of these rows as written, for each ``wanted`` column of a table of that ``width``."""
+        return [[self.cells(index)[column] for index in rows.tolist()] for column in wanted]
+
     def containing(self, text: str) -> list[int]:
         """The indices of the rows in which ``text`` occurs."""
         rows = map(self.cells, range(len(self.lines)))
@@ -87,6 +97,29 @@ class Grid(ABC):
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""
         return np.full((len(rows), width), UNREAD)
+
+
+def blocks(n_rows: int, width: int) -> list[slice]:
+    """The rows of a table, in the parts that are converted at a time."""
+    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // width)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
+def tracked(text: str, items: Sequence[T]) -> Iterator[T]:
+    """``items``, counted off by a progress bar."""
+    with progress.bar(text, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
+
+
+def gathered(cells: BlockOfCells, shape: tuple[int, ...], wanted: list[int]) -> dict[int, list[Cell]]:
+    """All the cells of each ``wanted`` column of a table."""
+    columns: dict[int, list[Cell]] = {column: [] for column in wanted}
+    for block in tracked("Reading text", blocks(*shape) if wanted else []):
+        for column, part in zip(wanted, cells(block, wanted), strict=True):
+            columns[column] += part
+    return columns
 
 
 def as_cell(value: object) -> Cell:

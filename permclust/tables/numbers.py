@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permclust.tables.cells import MISSING, Number, census, is_missing, parse
-from permclust.tables.grid import UNREAD, Cell, Formula, Grid, Row, quoted, written
+from permclust.tables.grid import UNREAD, Cell, Formula, Grid, gathered, quoted, tracked, written
 
 _MARKS = {".": "point", ",": "comma"}
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* [^\d\s]{1,5}")
@@ -32,8 +32,8 @@ class Values:
         For each column: "numbers", "text", "numbers with a unit", "empty" or "a category".
     matrix
         The numbers. A column with a spelt number, such as "$1,200", is valid only after `read`.
-    row
-        Returns the line and cells of the point with a given index.
+    row, cells
+        As in `Table`.
     notes
         By column, the doubtful choices that `read` made.
     """
@@ -42,10 +42,11 @@ class Values:
         self, grid: Grid, rows: NDArray[np.intp], names: list[str], numeric: list[int], decimal: str | None
     ) -> None:
         self._grid = grid
-        self._indices = rows
         self._names = names
         self._decimal = decimal
-        self.row = cache(lambda point: grid.row(int(rows[point])))
+        self.row = lru_cache(_SAMPLE_ROWS)(lambda point: grid.row(int(rows[point])))
+        self.cells = lambda block, wanted: grid.columns(rows[block], len(names), wanted)
+        self._written: dict[int, list[Cell]] = {}
         self.notes: dict[int, list[str]] = {}
 
         spread = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE_ROWS)).astype(int)
@@ -63,33 +64,35 @@ class Values:
         if self._table_mark is None and grid.delimiter in _EUROPEAN_DELIMITERS:
             self._unread |= ~are_whole(self.matrix)
 
-    def rows(self) -> list[Row]:
-        """Every point's line and cells."""
-        return list(map(self.row, range(len(self._indices))))
-
     def read(self, columns: Iterable[int]) -> dict[int, ValueError]:
         """Complete these columns of `matrix`. One with a bad cell is all `UNREAD`; its fault is returned."""
         faults = {}
-        for column in columns:
-            if self._unread[column]:
-                try:
-                    self.matrix[:, column] = self._numbers(column)
-                    self._unread[column] = False
-                except ValueError as fault:
-                    self.matrix[:, column] = UNREAD
-                    faults[column] = fault
+        for column in tracked(
+            "Reading spelt numbers", [column for column in columns if self._unread[column]]
+        ):
+            try:
+                self.matrix[:, column] = self._numbers(column)
+                self._unread[column] = False
+            except ValueError as fault:
+                self.matrix[:, column] = UNREAD
+                faults[column] = fault
         return faults
 
     def encode(self, column: int, known: list[str]) -> list[str]:
         """Put a category's codes in `matrix`, and return its levels: the ``known`` ones, then the new."""
-        texts = [unicodedata.normalize("NFC", written(cell)) for cell in self._cells(column)]
-        levels = known + sorted(set(texts).difference(known, MISSING))
+        cells = self._cells(column)
+        texts = {cell: unicodedata.normalize("NFC", written(cell)) for cell in set(cells)}
+        levels = known + sorted(set(texts.values()).difference(known, MISSING))
         codes = {level: code for code, level in enumerate(levels)}
-        self.matrix[:, column] = [codes.get(text, np.nan) for text in texts]
+        self.matrix[:, column] = [codes.get(texts[cell], np.nan) for cell in cells]
         return levels
 
     def _cells(self, column: int) -> list[Cell]:
-        return [row.cell(column) for row in self.rows()]
+        """A column's cells. One pass over the rows gathers all the columns that may be asked for."""
+        if column not in self._written:
+            wanted = list({column, *np.flatnonzero(self._unread), *self._grid.kinds} - self._written.keys())
+            self._written |= gathered(self.cells, self.matrix.shape, wanted)
+        return [cell.strip() if type(cell) is str else cell for cell in self._written[column]]
 
     def _shown_mark(self, numeric: list[int]) -> str | None:
         """The decimal mark that a sample of the table shows, if it shows just one."""

@@ -83,6 +83,7 @@ def _grid(data: bytes, options: ReadOptions) -> Grid:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("this is an old .xls workbook, or one with a password. Save it as .xlsx or CSV")
     text, is_plain_utf8 = _decode(data, options.encoding)
+    del data  # As large as the text.
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > limits.MAX_ROWS:

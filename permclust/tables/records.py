@@ -3,18 +3,17 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import threads
-from permclust.tables.cells import MISSING
-from permclust.tables.grid import UNREAD, Cell, Grid
+from permclust import progress, threads
+from permclust.tables.cells import MISSING, MISSING_NUMBER
+from permclust.tables.grid import UNREAD, Cell, Grid, blocks
 
 #: ASCII's own separators stand between the cells of a record, and for a line break inside a cell.
 SEPARATOR, LINE_BREAK = "\x1f", "\x1e"
-#: Rows given to pandas at a time. It releases the GIL, so blocks are converted side by side.
-_BLOCK_ROWS = 25_000
 
 
 class RecordGrid(Grid):
@@ -43,6 +42,11 @@ class RecordGrid(Grid):
         record = self._data[self._starts[index] : self._ends[index]].decode()
         return list(record.replace(LINE_BREAK, "\n").split(SEPARATOR))
 
+    def columns(self, rows: NDArray[np.intp], width: int, wanted: Sequence[int]) -> list[list[Cell]]:
+        text = self._rectangle(rows, width).decode().replace("\n", SEPARATOR)
+        cells = text.replace(LINE_BREAK, "\n").split(SEPARATOR)
+        return [list(cells[column::width]) for column in wanted]
+
     def containing(self, text: str) -> list[int]:
         places = [match.start() for match in re.finditer(re.escape(text.encode()), self._data)]
         return np.unique(np.searchsorted(self._ends, places)).tolist()
@@ -50,11 +54,12 @@ class RecordGrid(Grid):
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         numbers = np.empty((len(rows), width), order="F")
 
-        def convert(start: int) -> None:
-            block = slice(start, start + _BLOCK_ROWS)
+        def convert(block: slice) -> None:
             _convert(self._rectangle(rows[block], width), mark, numbers[block])
+            advance(len(rows[block]))
 
-        threads.for_each(convert, range(0, len(rows), _BLOCK_ROWS))
+        with progress.bar("Reading", len(rows)) as advance:
+            threads.for_each(convert, blocks(len(rows), width))  # pandas releases the GIL.
         return numbers
 
     def _rectangle(self, rows: NDArray[np.intp], width: int) -> bytes:
@@ -92,7 +97,7 @@ def _convert(records: bytes, mark: str, out: NDArray[np.float64]) -> None:
         skip_blank_lines=False,
         skipinitialspace=True,
         keep_default_na=False,
-        na_values=MISSING,
+        na_values=[*MISSING, *MISSING_NUMBER],
         low_memory=False,
         **precision,
     )

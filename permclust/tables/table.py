@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust._support import checks
-from permclust.tables.grid import Row
+from permclust.tables.grid import BlockOfCells, Row
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ class Table:
         Lines that are not points, and choices that a user may want to override.
     row
         Returns one point's line number and cells, as written.
+    cells
+        Returns the cells of a slice of the points as written, for each of some columns.
     delimiter, for_excel
         How to write the rows so that the program that made the file can open them.
     categories
@@ -111,6 +113,7 @@ class Table:
     left_out: dict[str, str]
     notes: list[str]
     row: Callable[[int], Row]
+    cells: BlockOfCells
     delimiter: str = ","
     for_excel: bool = False
     categories: dict[str, list[str]] = field(default_factory=dict)

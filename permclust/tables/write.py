@@ -1,41 +1,36 @@
 """Writes a table's rows back, each with its cluster."""
 
+import codecs
 import csv
 import gzip
 import io
-import math
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
+
 from permclust._support import atomic
+from permclust._support.arrays import Floats, Ints
 from permclust._support.spreadsheet import as_text
 from permclust.tables.arrays import import_pyarrow
-from permclust.tables.grid import Cell, written
+from permclust.tables.grid import Cell, as_cell, blocks, gathered, tracked, written
 from permclust.tables.table import Table
 
-_OTHER_FORMATS = (
-    ".xls",
-    ".xlsm",
-    ".ods",
-    ".npy",
-    ".npz",
-    ".arff",
-    ".json",
-    ".feather",
-    ".png",
-    ".pdf",
-    ".svg",
-)
-_OTHER_PACKINGS = (".zip", ".bz2", ".xz", ".zst", ".tar", ".gz")
+_OTHER_TABLES = (".xls", ".xlsm", ".ods", ".npy", ".npz", ".arff", ".json", ".feather")
+_OTHER_FILES = (".png", ".pdf", ".svg", ".zip", ".bz2", ".xz", ".zst", ".tar", ".gz")
 _SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
+#: Cells joined by NUL, each of which is empty or a bare number, so that none can be a formula.
+_BARE_NUMBERS = re.compile(r"(?:(?:-?[0-9][0-9.,]*+)?\0)*+")
 
 
 def check_output(path: str | os.PathLike[str]) -> None:
     """Refuse a name that promises a format which `write_table` does not write."""
     suffix = _format(path)
-    if suffix in _OTHER_FORMATS + _OTHER_PACKINGS:
+    if suffix in _OTHER_TABLES + _OTHER_FILES:
         raise ValueError(
             f"cannot write rows to {path}: use a name that ends in .csv, .tsv, .csv.gz, .xlsx or .parquet"
         )
@@ -55,27 +50,22 @@ def write_table(path: str | os.PathLike[str], table: Table, labels: Iterable[int
     """
     check_output(path)
     name = _unused_name(table.names)
-    header: list[Cell] = [*(table.header or table.names), name]
-    width = len(table.names)
-    rows = []
-    for row, label in zip(table.rows(), labels, strict=True):
-        padding = [""] * (width - len(row.cells))
-        rows.append([*row.cells[:width], *padding, float(label)])
+    clusters = np.fromiter(labels, np.int64)
+    if len(clusters) != len(table.points):
+        raise ValueError(f"there are {len(clusters):,} labels for {len(table.points):,} points")
 
     suffix = _format(path)
     if suffix == ".xlsx":
-        data = _workbook([header, *_with_numbers(rows, table)])
+        parts = [_workbook(table, name, clusters)]
     elif suffix == ".parquet":
-        data = _parquet([*table.names, name], _with_numbers(rows, table))
+        parts = [_parquet(table, name, clusters)]
     else:
-        data = _text([header, *rows], "\t" if suffix == ".tsv" else table.delimiter, table.for_excel)
-    if os.fspath(path).lower().endswith(".gz"):
-        data = gzip.compress(data, mtime=0)
-    if os.fspath(path) == "-":
-        sys.stdout.buffer.write(data)
-    else:
-        with atomic.replacing(path) as file:
-            file.write(data)
+        parts = _text(table, name, clusters, "\t" if suffix == ".tsv" else table.delimiter)
+    with nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else atomic.replacing(path) as file:
+        is_packed = os.fspath(path).lower().endswith(".gz")
+        with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_packed else nullcontext(file) as target:
+            for part in tracked("Saving", parts):
+                target.write(part)
     return name
 
 
@@ -88,43 +78,57 @@ def _unused_name(names: list[str]) -> str:
     return name
 
 
-def _with_numbers(rows: list[list[Cell]], table: Table) -> list[list[Cell]]:
-    """``rows``, with the numbers that were read in place of their text, for a format that has types."""
-    for name, column, values in zip(table.columns, table.used, table.points.T, strict=True):
-        if name not in table.categories:
-            for cells, value in zip(rows, values.tolist(), strict=True):
-                cells[column] = "" if math.isnan(value) else value
-    return rows
+def _blocks(table: Table) -> Iterator[slice]:
+    return tracked("Writing", blocks(len(table.points), len(table.names)))
 
 
-def _text(rows: list[list[Cell]], delimiter: str, for_excel: bool) -> bytes:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter=delimiter)
-    writer.writerows([written(as_text(cell)) for cell in row] for row in rows)
-    text = buffer.getvalue()
+def _numbers(table: Table) -> dict[int, Floats]:
+    """The numbers that were read, by column. In a format that has types, they take the place of the text."""
+    columns = zip(table.columns, table.used, table.points.T, strict=True)
+    return {column: values for name, column, values in columns if name not in table.categories}
+
+
+def _text(table: Table, name: str, labels: Ints, delimiter: str) -> list[bytes]:
+    def lines(rows: Iterable[Iterable[object]]) -> bytes:
+        buffer = io.StringIO()
+        csv.writer(buffer, delimiter=delimiter).writerows(rows)
+        return buffer.getvalue().encode()
+
+    parts = [lines([_as_texts([*(table.header or table.names), name])])]
+    for block in _blocks(table):
+        columns = map(_as_texts, table.cells(block, range(len(table.names))))
+        parts.append(lines(zip(*columns, labels[block].tolist(), strict=True)))
     # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
-    return text.encode("utf-8-sig" if for_excel and not text.isascii() else "utf-8")
+    needs_mark = table.for_excel and not all(map(bytes.isascii, parts))
+    return [codecs.BOM_UTF8, *parts] if needs_mark else parts
 
 
-def _parquet(names: list[str], rows: list[list[Cell]]) -> bytes:
+def _as_texts(cells: list[Cell]) -> list[str]:
+    texts = [cell if isinstance(cell, str) else written(cell) for cell in cells]
+    return texts if _BARE_NUMBERS.fullmatch("\0".join(texts) + "\0") else list(map(as_text, texts))
+
+
+def _parquet(table: Table, name: str, labels: Ints) -> bytes:
     arrow = import_pyarrow()
-    *others, labels = zip(*rows, strict=True)
-    columns = []
-    for cells in others:
+    columns = {column: arrow.array(values, from_pandas=True) for column, values in _numbers(table).items()}
+    others = [column for column in range(len(table.names)) if column not in columns]
+    for column, cells in gathered(table.cells, (len(labels), len(table.names)), others).items():
         has_text = any(isinstance(cell, str) and cell for cell in cells)
         typed = map(written, cells) if has_text else cells
-        columns.append([None if cell == "" else cell for cell in typed])
-    columns.append([int(label) for label in labels])
+        columns[column] = arrow.array([None if cell == "" else cell for cell in typed])
+    whole = arrow.table([*map(columns.get, sorted(columns)), labels], names=[*table.names, name])
     buffer = io.BytesIO()
-    arrow.parquet.write_table(arrow.table(dict(zip(names, columns, strict=True))), buffer)
+    with arrow.parquet.ParquetWriter(buffer, whole.schema) as writer:
+        for block in _blocks(table):
+            writer.write_table(whole[block])
     return buffer.getvalue()
 
 
-def _workbook(rows: list[list[Cell]]) -> bytes:
+def _workbook(table: Table, name: str, labels: Ints) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    if len(rows) > _SHEET_ROWS or len(rows[0]) > _SHEET_COLUMNS:
+    if len(labels) >= _SHEET_ROWS or len(table.names) >= _SHEET_COLUMNS:
         raise ValueError("the table is too big for a workbook; write it as .csv")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("clusters")
@@ -138,8 +142,13 @@ def _workbook(rows: list[list[Cell]]) -> bytes:
         text.data_type = "s"  # Text, even if it starts like a formula.
         return text
 
-    for row in rows:
-        sheet.append([typed(cell) for cell in row])
+    sheet.append([typed(cell) for cell in [*(table.header or table.names), name]])
+    for block in _blocks(table):
+        columns = table.cells(block, range(len(table.names)))
+        for column, values in _numbers(table).items():
+            columns[column] = list(map(as_cell, values[block].tolist()))
+        for row in zip(*columns, labels[block].tolist(), strict=True):
+            sheet.append([typed(cell) for cell in row])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()

@@ -102,7 +102,7 @@ def test_a_single_column_is_used_even_if_it_counts(read, text):
 
 def test_plain_numbers_are_read_in_blocks_and_exactly(read, monkeypatch):
     monkeypatch.delattr("permclust.tables.numbers.Values._numbers")
-    monkeypatch.setattr("permclust.tables.records._BLOCK_ROWS", 300)
+    monkeypatch.setattr("permclust.tables.grid._BLOCK_CELLS", 300)
     X = np.random.default_rng(0).normal(size=(2000, 3)) * 10.0 ** np.array([-20, 0, 20])
     np.testing.assert_array_equal(read("id,a,b,c\n" + lines(X, before='"p{i}",')).points, X)
 
