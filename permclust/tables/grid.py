@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from itertools import chain
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -89,10 +90,7 @@ class Grid(ABC):
 
     def containing(self, text: str) -> list[int]:
         """The indices of the rows in which ``text`` occurs."""
-        rows = map(self.cells, range(len(self.lines)))
-        return [
-            i for i, row in enumerate(rows) if any(isinstance(cell, str) and text in cell for cell in row)
-        ]
+        return [index for index in range(len(self.lines)) if text in self.row(index).text]
 
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""
@@ -115,11 +113,8 @@ def tracked(text: str, items: Sequence[T]) -> Iterator[T]:
 
 def gathered(cells: BlockOfCells, shape: tuple[int, ...], wanted: list[int]) -> dict[int, list[Cell]]:
     """All the cells of each ``wanted`` column of a table."""
-    columns: dict[int, list[Cell]] = {column: [] for column in wanted}
-    for block in tracked("Reading text", blocks(*shape) if wanted else []):
-        for column, part in zip(wanted, cells(block, wanted), strict=True):
-            columns[column] += part
-    return columns
+    parts = [cells(block, wanted) for block in tracked("Reading text", blocks(*shape)) if wanted]
+    return {column: list(chain(*pieces)) for column, *pieces in zip(wanted, *parts, strict=True)}
 
 
 def as_cell(value: object) -> Cell:

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import zlib
+from contextlib import nullcontext
 from typing import BinaryIO
 
 import charset_normalizer
@@ -45,16 +46,12 @@ def read_table(
     layout = like.layout if isinstance(like, Table) else like
     piped = os.fspath(path) == "-"
     try:
-        grid = _grid(_read_stream(sys.stdin.buffer) if piped else _read_file(path), options)
+        limits.check_file_size(0 if piped else os.path.getsize(path))
+        with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
+            grid = _grid(_read_stream(stream), options)
         return assemble(grid, options, layout)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(f"{'standard input' if piped else path}: {error}") from None
-
-
-def _read_file(path: str | os.PathLike[str]) -> bytes:
-    limits.check_file_size(os.path.getsize(path))
-    with open(path, "rb") as file:
-        return _read_stream(file)
 
 
 def _read_stream(stream: BinaryIO) -> bytes:

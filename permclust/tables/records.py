@@ -48,8 +48,8 @@ class RecordGrid(Grid):
         return [list(cells[column::width]) for column in wanted]
 
     def containing(self, text: str) -> list[int]:
-        places = [match.start() for match in re.finditer(re.escape(text.encode()), self._data)]
-        return np.unique(np.searchsorted(self._ends, places)).tolist()
+        matches = re.finditer(re.escape(text.encode()), self._data) if text.encode() in self._data else []
+        return np.unique(np.searchsorted(self._ends, [match.start() for match in matches])).tolist()
 
     def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
         numbers = np.empty((len(rows), width), order="F")

@@ -7,7 +7,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from permclust._support import atomic
 from permclust._support.arrays import Floats, Ints
 from permclust._support.spreadsheet import as_text
 from permclust.tables.arrays import import_pyarrow
-from permclust.tables.grid import Cell, as_cell, blocks, gathered, tracked, written
+from permclust.tables.grid import Cell, blocks, gathered, tracked, written
 from permclust.tables.table import Table
 
 _OTHER_TABLES = (".xls", ".xlsm", ".ods", ".npy", ".npz", ".arff", ".json", ".feather")
@@ -50,17 +50,15 @@ def write_table(path: str | os.PathLike[str], table: Table, labels: Iterable[int
     """
     check_output(path)
     name = _unused_name(table.names)
-    clusters = np.fromiter(labels, np.int64)
-    if len(clusters) != len(table.points):
-        raise ValueError(f"there are {len(clusters):,} labels for {len(table.points):,} points")
-
+    header = [*(table.header or table.names), name]
+    clusters = np.fromiter(labels, np.int64).reshape(len(table.points))
     suffix = _format(path)
     if suffix == ".xlsx":
-        parts = [_workbook(table, name, clusters)]
+        parts = [_workbook(table, header, clusters)]
     elif suffix == ".parquet":
-        parts = [_parquet(table, name, clusters)]
+        parts = [_parquet(table, [*table.names, name], clusters)]
     else:
-        parts = _text(table, name, clusters, "\t" if suffix == ".tsv" else table.delimiter)
+        parts = _text(table, header, clusters, "\t" if suffix == ".tsv" else table.delimiter)
     with nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else atomic.replacing(path) as file:
         is_packed = os.fspath(path).lower().endswith(".gz")
         with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_packed else nullcontext(file) as target:
@@ -78,24 +76,14 @@ def _unused_name(names: list[str]) -> str:
     return name
 
 
-def _blocks(table: Table) -> Iterator[slice]:
-    return tracked("Writing", blocks(len(table.points), len(table.names)))
-
-
-def _numbers(table: Table) -> dict[int, Floats]:
-    """The numbers that were read, by column. In a format that has types, they take the place of the text."""
-    columns = zip(table.columns, table.used, table.points.T, strict=True)
-    return {column: values for name, column, values in columns if name not in table.categories}
-
-
-def _text(table: Table, name: str, labels: Ints, delimiter: str) -> list[bytes]:
+def _text(table: Table, header: list[str], labels: Ints, delimiter: str) -> list[bytes]:
     def lines(rows: Iterable[Iterable[object]]) -> bytes:
         buffer = io.StringIO()
         csv.writer(buffer, delimiter=delimiter).writerows(rows)
         return buffer.getvalue().encode()
 
-    parts = [lines([_as_texts([*(table.header or table.names), name])])]
-    for block in _blocks(table):
+    parts = [lines([map(as_text, header)])]
+    for block in tracked("Writing", blocks(len(labels), len(header))):
         columns = map(_as_texts, table.cells(block, range(len(table.names))))
         parts.append(lines(zip(*columns, labels[block].tolist(), strict=True)))
     # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
@@ -108,47 +96,54 @@ def _as_texts(cells: list[Cell]) -> list[str]:
     return texts if _BARE_NUMBERS.fullmatch("\0".join(texts) + "\0") else list(map(as_text, texts))
 
 
-def _parquet(table: Table, name: str, labels: Ints) -> bytes:
-    arrow = import_pyarrow()
-    columns = {column: arrow.array(values, from_pandas=True) for column, values in _numbers(table).items()}
+def _typed_columns(table: Table) -> list[Floats | list[Cell]]:
+    """The columns, with the numbers that were read in place of their text, for a format that has types."""
+    used = zip(table.columns, table.used, table.points.T, strict=True)
+    columns = {column: values for name, column, values in used if name not in table.categories}
     others = [column for column in range(len(table.names)) if column not in columns]
-    for column, cells in gathered(table.cells, (len(labels), len(table.names)), others).items():
-        has_text = any(isinstance(cell, str) and cell for cell in cells)
-        typed = map(written, cells) if has_text else cells
-        columns[column] = arrow.array([None if cell == "" else cell for cell in typed])
-    whole = arrow.table([*map(columns.get, sorted(columns)), labels], names=[*table.names, name])
+    columns |= gathered(table.cells, (len(table.points), len(table.names)), others)
+    return [columns[column] for column in sorted(columns)]
+
+
+def _parquet(table: Table, names: list[str], labels: Ints) -> bytes:
+    arrow = import_pyarrow()
+    arrays = []
+    for cells in _typed_columns(table):
+        if isinstance(cells, np.ndarray):
+            arrays.append(arrow.array(cells, from_pandas=True))
+        else:
+            typed = map(written, cells) if any(isinstance(cell, str) and cell for cell in cells) else cells
+            arrays.append(arrow.array([None if cell == "" else cell for cell in typed]))
+    whole = arrow.table([*arrays, labels], names=names)
     buffer = io.BytesIO()
     with arrow.parquet.ParquetWriter(buffer, whole.schema) as writer:
-        for block in _blocks(table):
+        for block in tracked("Writing", blocks(*whole.shape)):
             writer.write_table(whole[block])
     return buffer.getvalue()
 
 
-def _workbook(table: Table, name: str, labels: Ints) -> bytes:
+def _workbook(table: Table, header: list[str], labels: Ints) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    if len(labels) >= _SHEET_ROWS or len(table.names) >= _SHEET_COLUMNS:
+    if len(labels) >= _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
         raise ValueError("the table is too big for a workbook; write it as .csv")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("clusters")
 
     def typed(cell: Cell) -> object:
         if not isinstance(cell, str):
-            return cell
+            return None if np.isnan(cell) else cell
         if not cell:
             return None
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", cell))
         text.data_type = "s"  # Text, even if it starts like a formula.
         return text
 
-    sheet.append([typed(cell) for cell in [*(table.header or table.names), name]])
-    for block in _blocks(table):
-        columns = table.cells(block, range(len(table.names)))
-        for column, values in _numbers(table).items():
-            columns[column] = list(map(as_cell, values[block].tolist()))
-        for row in zip(*columns, labels[block].tolist(), strict=True):
-            sheet.append([typed(cell) for cell in row])
+    sheet.append(list(map(typed, header)))
+    columns = [*_typed_columns(table), labels]
+    for point in tracked("Writing", range(len(labels))):
+        sheet.append([typed(cells[point]) for cells in columns])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
