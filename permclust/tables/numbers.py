@@ -67,9 +67,7 @@ class Values:
     def read(self, columns: Iterable[int]) -> dict[int, ValueError]:
         """Complete these columns of `matrix`. One with a bad cell is all `UNREAD`; its fault is returned."""
         faults = {}
-        for column in tracked(
-            "Reading spelt numbers", [column for column in columns if self._unread[column]]
-        ):
+        for column in tracked("Reading", [column for column in columns if self._unread[column]]):
             try:
                 self.matrix[:, column] = self._numbers(column)
                 self._unread[column] = False

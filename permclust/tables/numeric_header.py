@@ -12,7 +12,7 @@ def numbers_are_names(rows: list[Row], columns: list[int], words: Row | None) ->
     """Whether the first row is a header such as 2019, 2020 or 0, 1, 2.
 
     It is if it runs like one and the rows below are unlike it. If it only runs like one, the file is
-    refused. Below a row of ``words`` only years are names, and a doubt remains only if it may be a title.
+    refused. A row of ``words`` above it may be the header or a title: then only years can be names.
     """
     first, body = rows[0], rows[1:]
     columns = [column for column in columns if parse(first.cell(column))]
@@ -35,7 +35,7 @@ def numbers_are_names(rows: list[Row], columns: list[int], words: Row | None) ->
         unlike = far_from_years or over_fractions or has_empty_corner or (steps == {1} and not over_years)
         sure = in_order and unlike
         stands_out = (far_from_years or over_fractions) and len(body) > 2
-        possible = stands_out or (len(steps) == 1 and not over_years)
+        possible = stands_out or (len(steps) == 1 and not over_years and words is None)
     elif words:
         return False
     elif names == list(range(len(names))):  # As pandas names columns.
@@ -44,7 +44,7 @@ def numbers_are_names(rows: list[Row], columns: list[int], words: Row | None) ->
     else:  # Evenly spaced, like wavelengths or doses.
         sure = len(steps) == 1 and has_empty_corner
         possible = len(steps) == 1 and len(names) > 2 and over_fractions
-    if possible and not sure and (words is None or len(words.filled) == 1):
+    if possible and not sure:
         how = f"--skip-rows {words.line} --header, or --header alone" if words else "--header or --no-header"
         raise ValueError(
             f"line {first.line} ({quoted(first.text)}) could be column names or a point. Say which with {how}"

@@ -227,6 +227,11 @@ def test_a_year_below_a_lone_cell_may_be_a_name_or_a_point(read, title, values):
     assert read(text, header=True).points.ravel().tolist() == [2023, *values]
 
 
+def test_a_title_that_splits_like_a_header_does_not_make_a_year_a_point(read):
+    with pytest.raises(ValueError, match="line 2 .* could be column names"):
+        read("Survey, May 2024\nid,2010\na,8\nb,-48\nc,21\n")
+
+
 @pytest.mark.parametrize("values", [[2023, 1999, 2005, 2010], [2000, 3750, 3800, 3250], [0, *[1.5] * 12]])
 def test_a_first_value_that_is_like_the_others_is_a_point(read, values):
     assert read("\n".join(map(str, ["body mass", *values]))).points.ravel().tolist() == values
