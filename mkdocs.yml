@@ -3,22 +3,30 @@ site_description: Clustering by permutation search
 theme:
   name: readthedocs
 nav:
-  - Getting started: index.md
-  - The command: command.md
-  - Reading files: files.md
-  - The estimator: estimator.md
-  - The automatic choice: automatic.md
-  - How it works: how-it-works.md
-  - Choosing a metric: metrics.md
-  - Objectives: objectives.md
-  - Constraints: constraints.md
-  - Writing operators: operators.md
-  - A worked study: study.md
-  - Experiments: experiments.md
-  - Plots: plots.md
-  - Benchmarks: benchmarks.md
-  - API: api.md
-  - Map of the code: contributing.md
+  - Home: index.md
+  - Tutorials:
+      - Find the groups in a table: tutorial-table.md
+      - Test a new operator: tutorial-research.md
+  - Explanation:
+      - How it works: how-it-works.md
+  - Reference for tables:
+      - The command: command.md
+      - Reading files: files.md
+      - The estimator: estimator.md
+      - The automatic choice: automatic.md
+  - Reference for research:
+      - Problems and searches: solving.md
+      - Metrics: metrics.md
+      - Objectives: objectives.md
+      - Constraints: constraints.md
+      - Writing operators: operators.md
+      - Experiments: experiments.md
+      - Plots: plots.md
+  - General reference:
+      - Large data and threads: large-data.md
+      - Benchmarks: benchmarks.md
+      - API: api.md
+      - Map of the code: contributing.md
 markdown_extensions:
   - tables
   - pymdownx.superfences

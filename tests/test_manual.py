@@ -1,23 +1,17 @@
-"""Runs every example, and the Python blocks of every page of the manual."""
+"""Runs every example, and the code of every page of the manual, whose shown output it checks."""
 
 import re
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
 import permclust as pc
+from manual_pages import ROOT, pages, run_page
 
-ROOT = Path(__file__).parent.parent
-BLOCKS = {
-    page.name: "\n".join(blocks)
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M))
-}
 # Something that each example prints only if it has done its job.
 EXPECTED = {
     "compare_mutations": r"join_neighbour \d[\d,]{2,}|join_neighbour\W+[1-9]\d*",
@@ -39,10 +33,23 @@ def run(folder, *arguments):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", BLOCKS)
-def test_a_page_runs(page, tmp_path):
-    (tmp_path / "page.py").write_text(BLOCKS[page] + "\nprint('reached the end')", encoding="utf-8")
-    assert run(tmp_path, "page.py").endswith("reached the end\n")
+def stable_part(text, kind):
+    """The part of some output that depends neither on the processor nor on the course of a search."""
+    if kind == "sample":
+        text = re.sub(r"\*|\([+−]\)", "", text)  # A table's bold and its marks of significance.
+        return re.sub(r"-?\d[\d,]*(\.\d+)?(e[-+]\d+)?", "#", text).split()
+    text = re.sub(r"[\d,]+ evaluations", "# evaluations", text)
+    return re.sub(r"(?m)^or +--alternative (?!1:).*\n", "", text)  # The runners-up are close calls.
+
+
+@pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
+def test_a_page_runs_and_prints_what_it_shows(page, tmp_path):
+    shown = run_page(page, tmp_path)
+    marked = re.findall(r"(?m)^(?:```|<!-- )(?:output|sample)", page.read_text(encoding="utf-8"))
+    assert len(shown) == len(marked), "some output is not directly below a block of code"
+    for kind, text, _, printed in shown:
+        assert printed, "a block with output printed nothing"
+        assert stable_part(printed, kind) == stable_part(text, kind), "see python -m benchmarks.manual --help"
 
 
 @pytest.mark.parametrize(
