@@ -16,7 +16,7 @@ from permclust.cli.console import in_options, show, tell
 from permclust.model import Model
 from permclust.objectives import as_objective
 from permclust.result import Result
-from permclust.tables import ReadOptions, Table, check_output, write_table
+from permclust.tables import ReadOptions, Table, check_output
 
 #: Giving any of these drops the default safeguards, so that all which a result can break is the user's own.
 _RULES = ("min_cluster_size", "max_cluster_size", "must_link", "cannot_link")
@@ -53,7 +53,7 @@ class Job:
         model, result = found.model, found.result
         try:
             if self.output is not None:
-                found.wrote(self.output, write_table(self.output, table, result.labels))
+                found.wrote(self.output, outputs.write_rows(self.output, table, result.labels))
             if self.save is not None:
                 models.save(model, self.save)
                 found.wrote(self.save)
@@ -61,7 +61,8 @@ class Job:
                 labels = source.labels_for(new, model, str(self.classify))
                 found.classified = summary.Assignments(new, labels, model)
                 if self.classify_output is not None:
-                    found.wrote(self.classify_output, write_table(self.classify_output, new, labels))
+                    column = outputs.write_rows(self.classify_output, new, labels)
+                    found.wrote(self.classify_output, column)
             if self.plot is not None and not found.interrupted:
                 outputs.save_plot(self.plot, model, table)
                 found.wrote(self.plot)
@@ -98,8 +99,6 @@ class Job:
     def _read(self) -> tuple[Table, str]:
         """The table and its metric, which for latitudes and longitudes is by default the great circle."""
         table, metric = source.read(self.file, self.reading), self.settings["metric"]
-        if self.output is not None:
-            table.rows()  # Now, so that little is left to do after Ctrl-C.
         places = source.as_places(table)
         if places is not None and (metric == "haversine" or (metric == "auto" and self._takes_places())):
             return places, "haversine"
