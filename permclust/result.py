@@ -2,12 +2,15 @@
 
 import os
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from permclust._support import partitions
 from permclust._support.columns import Columns
 from permclust._support.points import as_new_rows
 from permclust.metrics import ALONG_THE_DATA, CheckedData, FittedMetric
@@ -61,7 +64,9 @@ class Result:
     permutation
         A permutation that decodes to ``labels``; None for k-means and the linkages.
     score
-        The objective for ``labels``, exactly. Higher is better, so it is minus `value` if ``minimised``.
+        The objective for ``labels``. Higher is better, so it is minus `value` if ``minimised``.
+    score_error
+        0.0 when the score is exact, and otherwise its standard error.
     feasible
         Whether ``labels`` meet every constraint of the problem.
     evaluations, iterations, seconds
@@ -112,11 +117,17 @@ class Result:
     evidence: str | None = None
     geometry: str | None = None
     columns: tuple[str, ...] | None = None
+    score_error: float = 0.0
 
     @property
     def value(self) -> float:
         """The objective as the literature writes it."""
         return -self.score if self.minimised else self.score
+
+    @property
+    def value_text(self) -> str:
+        """`value` as it is printed: with its standard error, if it is an estimate."""
+        return f"{self.value:,.4f}" + (f" ± {max(self.score_error, 1e-4):.4f}" if self.score_error else "")
 
     @property
     def n_clusters(self) -> int:
@@ -126,7 +137,7 @@ class Result:
     @property
     def sizes(self) -> NDArray[np.int64]:
         """The number of points in each cluster."""
-        return np.bincount(self.labels[self.labels >= 0])
+        return partitions.sizes(self.labels)
 
     @property
     def members(self) -> list[NDArray[np.int64]]:
@@ -185,11 +196,12 @@ class Result:
 
     def __str__(self) -> str:
         band = f" ({self.band})" if self.band else ""
+        estimated = "estimated " if self.score_error else ""
         rows = {
             "clusters": str(self.n_clusters),
             "evidence": f"{self.evidence}: {EVIDENCE[self.evidence]}" if self.evidence else "",
             "distance": self.geometry,
-            "value" if self.minimised else "score": f"{self.value:,.4f}{band}, {self.objective} "
+            "value" if self.minimised else "score": f"{self.value_text}{band}, {estimated}{self.objective} "
             f"in the {self.metric} metric",
             "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
@@ -210,15 +222,25 @@ class Result:
 
     def __repr__(self) -> str:
         name = "value" if self.minimised else "score"
-        return f"Result(n_clusters={self.n_clusters}, {name}={self.value:.4f}, seed={self.seed})"
+        return f"Result(n_clusters={self.n_clusters}, {name}={self.value_text.replace(',', '')}, seed={self.seed})"
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a run. ``result`` is the best that it had found."""
+    """Ctrl-C ended a run."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
-        self.result = result
+    def __init__(self, result: Result | Callable[[], Result]) -> None:
+        super().__init__("its attribute result is the best so far")
+        self._result = result
+
+    @cached_property
+    def result(self) -> Result:
+        """The best that the run had found. A sample's clusters are extended only now, when it is read."""
+        if not isinstance(self._result, Result):
+            self._result = self._result()
+        return self._result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Interrupted, (self.result,)
 
 
 def _listed(values: NDArray[np.int64], most: int = 40) -> str:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ from permclust import progress as bars
 from permclust._support import checks
 from permclust.algorithms.genetic import GeneticAlgorithm
 from permclust.algorithms.protocol import Algorithm
+from permclust.algorithms.sample_first import SampleFirst
 from permclust.polish import LocalSearch
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.search import reporting
 from permclust.search.budget import Stopped
 from permclust.search.evaluator import Evaluator, Progress
-from permclust.search.solution import Solution
 from permclust.stop import PLAIN_STOP, Stop
 
 _RECOMMENDED = GeneticAlgorithm()
@@ -30,7 +31,7 @@ def solve(
     stop: Stop | None = None,
     seed: int | None = None,
     callback: Callable[[Progress], Any] | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
     *,
     start: ArrayLike | None = None,
     start_labels: ArrayLike | None = None,
@@ -42,7 +43,8 @@ def solve(
     problem
         What to cluster, and how to score it.
     algorithm
-        By default ``GeneticAlgorithm()``.
+        By default ``GeneticAlgorithm()``. If no ``stop`` or start is given either, and there are many points,
+        it searches a sample of them and polishes that answer on all.
     stop
         Replaces the algorithm's ``default_stop`` entirely.
     seed
@@ -50,7 +52,8 @@ def solve(
     callback
         Called with a `Progress` after each iteration. Returning True ends the run.
     progress
-        Whether to show progress on standard error.
+        Whether to show progress on standard error. By default a terminal shows it after two seconds, unless
+        there is a ``callback``.
     start, start_labels
         One or more permutations, or labels for each row, to start from.
 
@@ -59,6 +62,7 @@ def solve(
     Interrupted
         On Ctrl-C. It is a `KeyboardInterrupt` whose ``result`` is the best so far.
     """
+    wants_the_usual = algorithm is stop is start is start_labels is None
     algorithm = _RECOMMENDED if algorithm is None else algorithm
     stop = getattr(algorithm, "default_stop", PLAIN_STOP) if stop is None else stop
     _check(problem, algorithm, stop, seed, callback)
@@ -66,7 +70,8 @@ def solve(
     rng = np.random.default_rng(seed)
     starts = [problem.check(permutation) for permutation in _each(start)]
     starts += [problem.encode(labels) for labels in _each(start_labels)]
-    with bars.shown(progress):
+    name = checks.name_of(algorithm)
+    with bars.shown(bool(progress) if callback else progress):
         with bars.bar("Searching") as advance:
             evaluator = Evaluator(
                 problem,
@@ -76,13 +81,15 @@ def solve(
                 starts=starts,
                 incremental=getattr(algorithm, "incremental", True),
                 callback=callback,
-                on_best=lambda best: advance(0, _status(best, problem)),
+                on_step=lambda stage: advance(0, _status(stage)),
             )
+            if wants_the_usual and (coarse := problem.on_a_sample()) is not None:
+                algorithm = SampleFirst(_RECOMMENDED, coarse)
             reason = _run(algorithm, evaluator, rng)
-        result = reporting.result(evaluator, checks.name_of(algorithm), seed, reason)
-    if reason == "interrupted":
-        raise Interrupted(result)
-    return result
+        if reason != "interrupted":
+            with suppress(KeyboardInterrupt):  # Labelling many rows takes a while, and loses no search.
+                return reporting.result(evaluator, name, seed, reason)
+    raise Interrupted(lambda: reporting.result(evaluator, name, seed, "interrupted"))
 
 
 def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -> str:
@@ -98,7 +105,10 @@ def _run(algorithm: Algorithm, evaluator: Evaluator, rng: np.random.Generator) -
     return "finished"
 
 
-def _status(best: Solution, problem: Problem) -> str:
+def _status(evaluator: Evaluator) -> str:
+    best, problem = evaluator.best, evaluator.problem
+    if best is None:
+        return "Searching"
     text = f"Searching: {best.n_clusters} clusters"
     if problem.sampled:  # The sample's score is only an estimate.
         return text

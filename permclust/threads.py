@@ -1,14 +1,16 @@
 """Runs serial kernels side by side. No result depends on the number of threads."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -31,22 +33,54 @@ def limit(threads: int) -> Iterator[None]:
 
 def for_each(work: Callable[[T], object], items: Sequence[T], *, threaded: bool = True) -> None:
     """Call ``work`` on every item. The caller takes a share, so Ctrl-C ends it after one item."""
-    waiting = iter(items)  # Iterators of lists and ranges hand out each item once, under the GIL.
+    for _ in in_order(work, items, threaded=threaded):
+        pass
 
-    def drain() -> None:
+
+def in_order(
+    work: Callable[[T], R], items: Sequence[T], *, threaded: bool = True
+) -> Generator[R, None, None]:
+    """Yield ``work(item)`` for each item in turn, while other threads work ahead.
+
+    Closing it drops the items that no thread has begun, and waits for the others.
+    """
+    n_helpers = min(count(), len(items)) - 1 if threaded and len(items) > 1 else 0
+    if n_helpers == 0:
+        yield from map(work, items)
+        return
+    results: deque[Future[R]] = deque(Future() for _ in items)
+    waiting = deque(zip(items, results, strict=True))
+
+    def do_next() -> bool:
         try:
-            for item in waiting:
-                work(item)
-        finally:
-            for _ in waiting:  # After an error, leave nothing for the other threads.
-                pass
+            item, result = waiting.popleft()
+        except IndexError:
+            return False
+        try:
+            with limit(1):  # Every thread already has work.
+                result.set_result(work(item))
+        except BaseException as error:
+            waiting.clear()
+            result.set_exception(error)
+            if isinstance(error, KeyboardInterrupt):
+                raise
+        return True
 
-    extra = min(count(), len(items)) - 1 if threaded and len(items) > 1 else 0
-    helpers = [_pool(os.getpid()).submit(drain) for _ in range(extra)]
-    drain()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    def help_out() -> None:
+        while do_next():
+            pass
+
+    helpers = [_pool(os.getpid()).submit(help_out) for _ in range(n_helpers)]
+    try:
+        while results:
+            while not results[0].done() and do_next():
+                pass
+            yield results.popleft().result()
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
 
 
 @cache

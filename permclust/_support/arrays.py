@@ -1,4 +1,4 @@
-"""The types of the arrays that pass between modules."""
+"""The types of the arrays that pass between modules, and two things done to them."""
 
 from typing import Any, TypeAlias
 
@@ -11,9 +11,16 @@ Matrix: TypeAlias = NDArray[np.float32]
 
 #: A literal 0 has a type of its own in Numba, so a kernel that was passed one would be compiled twice.
 ZERO: Any = np.int64(0)
+_CELLS_AT_ONCE = 2**17  # A megabyte.
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """``array``, made read-only."""
     array.flags.writeable = False
     return array
+
+
+def blocks(n_rows: int, width: int = 1) -> list[slice]:
+    """Runs of rows that are small enough for their temporary arrays to stay in the processor's cache."""
+    step = max(1, _CELLS_AT_ONCE // width)
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]

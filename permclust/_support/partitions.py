@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats, Ints, blocks
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -17,12 +17,25 @@ def numbered(labels: Labels) -> tuple[Labels, int, int]:
     return numbers, k, hashed
 
 
+def renumber(labels: Labels, k: int) -> None:
+    """Renumber labels from 0 to k-1 in order of first appearance, in place."""
+    _renumber(labels, np.empty(k, dtype=np.int64))
+
+
 def number_each(labelings: Ints) -> tuple[list[int], list[int]]:
     """`numbered` for every row, in place. Returns each row's k and hash."""
     found = np.empty((2, len(labelings)), dtype=np.int64)
     _renumber_each(labelings, np.empty(labelings.shape[1], dtype=np.int64), found)
     counts, hashes = found.tolist()
     return counts, hashes
+
+
+def sizes(labels: Labels) -> Ints:
+    """The size of each cluster, without the label -1."""
+    counts = np.zeros(labels.max() + 2, dtype=np.int64)
+    for part in blocks(len(labels)):
+        counts += np.bincount(labels[part] + 1, minlength=len(counts))
+    return counts[1:]
 
 
 def merged(labels: Labels, merges: Ints) -> tuple[Labels, int, int]:
@@ -44,11 +57,11 @@ def merges_of(linkage: Floats) -> Ints:
 @kernel
 def _renumber(labels: Labels, number_of: Ints) -> tuple[int, int]:
     n, k = len(labels), 0
-    for j in range(n):
+    for j in range(len(number_of)):
         number_of[j] = -1
     for j in range(n):
         old = np.uint64(labels[j])
-        if old >= np.uint64(n):
+        if old >= np.uint64(len(number_of)):
             return -1, 0
         if number_of[old] < 0:
             number_of[old] = k

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust._support import cells, frames, memory
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats, Ints, blocks
 from permclust._support.columns import Columns
 from permclust._support.sparse import as_sparse, is_sparse
 
@@ -132,6 +132,8 @@ def _read(table: Any, columns: Columns, missing: bool) -> tuple[Floats, Columns]
 
 
 def _check_finite(points: Floats, columns: Columns, missing: bool) -> None:
+    if all(np.isfinite(points[part]).all() for part in blocks(*points.shape)):
+        return
     refused = np.isinf(points) if missing else ~np.isfinite(points)
     if not refused.any():
         return

@@ -1,33 +1,43 @@
 """Looks up rows of numbers by their values."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust._support.arrays import Floats, Ints
-
-_CELLS_AT_ONCE = 2**20
+from permclust._support.arrays import Floats, Ints, blocks
 
 
 class RowIndex:
-    """The rows of a table, sorted."""
+    """The rows of a table, sorted by their hashes."""
 
     def __init__(self, rows: Floats) -> None:
-        keys = _keys(rows)
-        self._order = np.argsort(keys, kind="stable")
-        self._sorted = keys[self._order]
+        self._rows = rows
+        self._multipliers = np.random.PCG64(0).random_raw(rows.shape[1]) | np.uint64(1)
+        hashes = np.concatenate([self._hashes(_bits(part)) for part in _parts(rows)])
+        self._sorted, self._first_rows = np.unique(hashes, return_index=True)
 
     def find(self, rows: Floats) -> Ints:
         """For each of ``rows``, the first equal row of the table, or -1."""
-        found = []
-        for part in np.array_split(rows, 1 + rows.size // _CELLS_AT_ONCE):
-            keys = _keys(part)
-            places = np.searchsorted(self._sorted, keys).clip(max=len(self._sorted) - 1)
-            found.append(np.where(self._sorted[places] == keys, self._order[places], -1))
-        return np.concatenate(found)
+        return np.concatenate([self._find(_bits(part)) for part in _parts(rows)])
+
+    def _find(self, bits: NDArray[np.uint64]) -> Ints:
+        hashes = self._hashes(bits)
+        places = np.searchsorted(self._sorted, hashes).clip(max=len(self._sorted) - 1)
+        matched = np.flatnonzero(self._sorted[places] == hashes)
+        originals = self._first_rows[places[matched]]
+        are_equal = (_bits(self._rows[originals]) == bits[matched]).all(axis=1)
+        found = np.full(len(bits), -1)
+        found[matched[are_equal]] = originals[are_equal]
+        return found
+
+    def _hashes(self, bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """Round numbers differ only in their high bits, which a product loses, so those are folded down."""
+        return (bits ^ (bits >> np.uint64(32))) @ self._multipliers
 
 
-def _keys(rows: Floats) -> NDArray[Any]:
-    """Each row as one value that sorts and compares. Adding zero turns -0.0 into 0.0."""
-    return np.ascontiguousarray(rows + 0.0).view(f"V{8 * rows.shape[1]}").ravel()
+def _parts(rows: Floats) -> list[Floats]:
+    return [rows[part] for part in blocks(*rows.shape)]
+
+
+def _bits(rows: Floats) -> NDArray[np.uint64]:
+    """Adding zero turns -0.0 into 0.0."""
+    return (rows + 0.0).view(np.uint64)

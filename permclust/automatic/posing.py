@@ -31,7 +31,7 @@ class Request:
     algorithm: Algorithm | None = None
     stop: Stop | None = None
     seed: int | None = None
-    progress: bool = False
+    progress: bool | None = None
     categories: tuple[int, ...] = ()
 
     def but(self, **settings: Any) -> "Request":

@@ -213,6 +213,7 @@ def _partition(result: Result) -> dict[str, Any]:
         "n_clusters": result.n_clusters,
         "evidence": result.evidence,
         "score": result.score,
+        "score_error": result.score_error,
         "value": result.value,
         "band": result.band,
         "feasible": result.feasible,
@@ -224,8 +225,9 @@ def _partition(result: Result) -> dict[str, Any]:
 
 
 def _value(result: Result) -> str:
-    number = f"{result.value:,.4f}" + (f" ({result.band})" if result.band else "")
+    number = result.value_text + (f" ({result.band})" if result.band else "")
     name = "the mean silhouette" if result.objective == "silhouette" else result.objective
+    name = f"an estimate of {name}" if result.score_error else name
     caution = ", which is fitted to score high" if result.metric in LEARNED else ""
     direction = "lower" if result.minimised else "higher"
     better = "" if result.objective == "silhouette" else f"; {direction} is better"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from permclust import progress, threads
-from permclust._support.arrays import Floats, Ints, Matrix
+from permclust._support.arrays import ZERO, Floats, Ints, Matrix
 from permclust.clusters.updates import add_rows
 from permclust_operators.jit import vector_kernel
 from permclust_operators.protocols import Labels
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _ROWS_PER_TASK = 256  # Enough that Python's share of a thread's work is small.
 _ENTRIES_PER_TASK = 2**24  # Few enough that Ctrl-C, which waits for a task, is quick.
+_TILE_COLUMNS = 4096  # Their coordinates and their sums stay in the processor's cache.
+_FEWEST_STRIPS = 8  # Each strip's corner is computed twice.
 
 
 def sum_by_cluster(
@@ -24,11 +26,12 @@ def sum_by_cluster(
     members: Ints,
     labels: Labels,
     use: Callable[[slice, Floats], None],
-    task: str,
+    task: str | None,
 ) -> None:
     """Sum the distances from ``rows`` to each cluster of ``members``, which carry ``labels``.
 
-    ``use(part, sums)`` is called, from any thread, with the k-by-m sums of each ``rows[part]``.
+    ``use(part, sums)`` is called, from any thread, with the k-by-m sums of each ``rows[part]``. ``task`` is the
+    text of its progress bar.
     """
     bounds = np.concatenate([[0], np.bincount(labels).cumsum()])
     fill = metric.against(members[np.argsort(labels, kind="stable")])
@@ -38,7 +41,7 @@ def sum_by_cluster(
     def work(start: int) -> None:
         part = rows[start : start + batch]
         block = np.empty((min(step, len(part)), len(members)), dtype=np.float32)
-        sums = np.empty((len(bounds) - 1, len(part)))
+        sums = np.zeros((len(bounds) - 1, len(part)))
         for at in range(0, len(part), step):
             some = part[at : at + step]
             fill(some, block[: len(some)])
@@ -51,22 +54,56 @@ def sum_by_cluster(
 
 
 def sum_by_symmetry(metric: "Metric", rows: Ints, labels: Labels, task: str) -> Floats:
-    """All k-by-n sums, for sorted ``labels``, from half of the distances. For metrics that are costly."""
+    """All k-by-n sums, for sorted ``labels``, from half of the distances.
+
+    A strip of rows is measured against all rows up to its end. Summing along it gives the strip's own sums,
+    and summing down it gives what it adds to those of the earlier rows.
+    """
     n = len(rows)
-    step = metric.block_rows(n)
+    step = metric.block_rows(min(n, _TILE_COLUMNS) if metric.threaded else n)
+    height = max(step, min(_ROWS_PER_TASK, n // _FEWEST_STRIPS))
+    width = max(height, _TILE_COLUMNS) if metric.threaded else n
+    fills = [metric.against(rows[low : low + width]) for low in range(0, n, width)]
     bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
+
+    def strip(start: int) -> tuple[Floats, Floats]:
+        stop = min(start + height, n)
+        along = np.zeros((len(bounds) - 1, stop - start))
+        down = np.zeros((labels[stop - 1] - labels[start] + 1, start))
+        for low, fill in zip(range(0, stop, width), fills, strict=False):
+            high = min(low + width, n)
+            if high > stop:
+                high, fill = stop, metric.against(rows[low:stop])
+            runs = bounds.clip(low, high) - low
+            for at in range(start, stop, step):
+                part = slice(at, min(at + step, stop))
+                block = np.empty((len(rows[part]), high - low), dtype=np.float32)
+                fill(rows[part], block)
+                _sum_runs(block, runs, along, at - start)
+                _sum_down(block, labels[part] - labels[start], down, low)
+        return along, down
+
     sums = np.zeros((len(bounds) - 1, n))
+    starts = range(0, n, height)
     with progress.bar(task, n * n) as advance:
-        for start in range(0, n, step):
-            stop = min(start + step, n)
-            block = np.empty((stop - start, stop), dtype=np.float32)
-            metric.against(rows[:stop])(rows[start:stop], block)
-            _sum_runs(block, np.minimum(bounds, stop), sums, start)
-            for c in range(labels[start], labels[stop - 1] + 1):
-                members = np.arange(max(bounds[c], start), min(bounds[c + 1], stop)) - start
-                add_rows(block, members, 1.0, sums[c, :start], 0)
+        strips = threads.in_order(strip, starts, threaded=metric.threaded)
+        for start, (along, down) in zip(starts, strips, strict=True):
+            stop = start + along.shape[1]
+            sums[:, start:stop] = along
+            sums[labels[start] : labels[stop - 1] + 1, :start] += down
             advance(stop**2 - start**2)
     return sums
+
+
+@vector_kernel
+def _sum_down(block: Matrix, labels: Labels, sums: Floats, low: int) -> None:
+    """Add each row of ``block`` to the sums of its label, from column ``low`` on and as far as they go."""
+    high = min(low + block.shape[1], sums.shape[1])
+    rows, start = np.arange(len(block)), 0
+    for stop in range(1, len(block) + 1):
+        if stop == len(block) or labels[stop] != labels[start]:
+            add_rows(block, rows[start:stop], 1.0, sums[labels[start], low:high], ZERO)
+            start = stop
 
 
 @vector_kernel
@@ -77,4 +114,4 @@ def _sum_runs(block: Matrix, bounds: Ints, sums: Floats, at: int) -> None:
             total = 0.0
             for j in range(len(run)):
                 total += np.float64(run[j])
-            sums[c, at + i] = total
+            sums[c, at + i] += total

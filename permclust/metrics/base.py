@@ -49,13 +49,17 @@ class Metric:
 
     def _unrounded(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
         """Distances in the data's own units. A metric that works in float32 has only seven digits."""
-        block = np.empty((len(rows), len(columns)), dtype=np.float32)
-        self.against(columns)(rows, block)
-        return np.ldexp(block, -self.exponent, dtype=np.float64)
+        return np.ldexp(self.between(rows, columns), -self.exponent, dtype=np.float64)
 
     def block_rows(self, n_columns: int) -> int:
         """How many rows to fill in one call: by default, as many as stay in the processor's cache."""
         return max(_FEWEST_BLOCK_ROWS, _CACHED_ENTRIES // n_columns)
+
+    def between(self, rows: Rows, columns: Rows) -> Block:
+        """The distances from each of ``rows`` to each of ``columns``, in one block."""
+        block = np.empty((len(rows), len(columns)), dtype=np.float32)
+        self.against(columns)(rows, block)
+        return block
 
     def matrix(self, rows: Rows) -> Block:
         """All distances among ``rows``."""

@@ -10,16 +10,31 @@ from permclust.metrics.cosine import Cosine
 from permclust.metrics.euclidean import Euclidean
 from permclust.metrics.haversine import Haversine
 from permclust.metrics.precomputed import Precomputed
+from permclust.metrics.scale import is_ordinary
 from permclust.metrics.settings import CITY_BLOCK, EUCLIDEAN, Gower, MetricSetting
 from permclust.metrics.sparse_euclidean import SparseEuclidean
+from permclust.metrics.subset import Subset
+
+_ROWS_FOR_SCALE = 32
 
 
 def build(data: Any, metric: MetricSetting, rows: Rows) -> Metric:
     """The metric among ``rows`` of checked ``data``, which it numbers from 0."""
     if metric == "precomputed":
         return Precomputed(data, rows)
-    points = data if len(rows) == data.shape[0] else data[rows]
+    if len(rows) == data.shape[0]:
+        return among(data, metric, statistics_of(data, metric), rows)
+    if _ignores_other_rows(data, metric, rows):
+        return Subset(among(data, metric, {}, rows), rows)
+    points = data[rows]
     return among(points, metric, statistics_of(points, metric), rows)
+
+
+def _ignores_other_rows(data: Any, metric: MetricSetting, rows: Rows) -> bool:
+    """Whether the metric among all of ``data`` would give ``rows`` the distances that they have alone."""
+    if is_sparse(data) or metric not in (*EUCLIDEAN, *CITY_BLOCK):
+        return False
+    return is_ordinary(data) and is_ordinary(data[rows[:: 1 + len(rows) // _ROWS_FOR_SCALE]])
 
 
 def statistics_of(points: Any, metric: MetricSetting) -> Statistics:

@@ -4,7 +4,7 @@ import numpy as np
 
 from permclust.metrics.base import Filler, Metric, Rows
 from permclust.metrics.euclidean import Points
-from permclust.metrics.gaps import COLUMNS_AT_ONCE, fill_from_gaps
+from permclust.metrics.gaps import gap_filler
 from permclust.metrics.scale import rescaled
 
 
@@ -13,11 +13,10 @@ class CityBlock(Metric):
 
     def __init__(self, points: Points) -> None:
         self.n_rows = len(points)
-        self._points, self.exponent = rescaled(points, COLUMNS_AT_ONCE)
+        self._points, self.exponent = rescaled(points)
 
     def against(self, columns: Rows) -> Filler:
-        across = np.ascontiguousarray(self._points[columns].T)
-        return lambda rows, out: fill_from_gaps(self._points, rows, across, squared=False, out=out)
+        return gap_filler(self._points, columns, squared=False)
 
     def paired(self, rows: Rows, partners: Rows) -> Points:
         gaps = self._points[rows] - self._points[partners]

@@ -1,12 +1,12 @@
 """A user's data, checked for what its metric needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from permclust._support import frames
-from permclust._support.arrays import Floats, Ints
+from permclust._support import frames, partitions
+from permclust._support.arrays import Floats, Ints, blocks
 from permclust._support.columns import Columns
 from permclust._support.points import as_new_rows, as_table
 from permclust._support.sparse import is_sparse
@@ -38,6 +38,8 @@ class CheckedData:
 def checked(X: Any, metric: MetricSetting) -> CheckedData:
     """Check ``X`` for ``metric``."""
     name_of(metric)
+    if isinstance(X, CheckedData):  # The package's own, which nobody changes, so it needs no copy.
+        return replace(X, metric=metric)
     if metric == "precomputed":
         matrix = precomputed.as_matrix(X)
         return CheckedData(matrix, Columns(len(matrix), frames.names_of(X)), metric)
@@ -71,15 +73,24 @@ def centroids(values: Any, metric: MetricSetting, labels: Ints) -> Floats | None
     """The mean of each cluster, without the label -1. None where rows have no mean, or it would not fit."""
     if metric == "precomputed" or isinstance(metric, Gower):
         return None
-    sizes = np.bincount(labels[labels >= 0])
-    bounds = np.concatenate([[0], sizes.cumsum()])
-    members = labels.argsort(kind="stable")[len(labels) - bounds[-1] :]  # Outliers sort first.
+    sizes = partitions.sizes(labels)
     if is_sparse(values):
         if len(sizes) * values.shape[1] > _MOST_CENTROID_CELLS:
             return None
-        shares = np.repeat(1 / sizes, sizes)
-        averaging = type(values)((shares, members, bounds), shape=(len(sizes), len(labels)))
+        members = np.flatnonzero(labels >= 0)
+        clusters = labels[members]
+        averaging = type(values)((1 / sizes[clusters], (clusters, members)), shape=(len(sizes), len(labels)))
         return (averaging @ values).toarray()
     if metric == "haversine":
-        return haversine.places(np.add.reduceat(haversine.unit_vectors(values[members]), bounds[:-1]))
-    return np.add.reduceat(values[members], bounds[:-1]) / sizes[:, None]
+        return haversine.places(_sums(haversine.unit_vectors(values), labels, len(sizes)))
+    return _sums(values, labels, len(sizes)) / sizes[:, None]
+
+
+def _sums(values: Floats, labels: Ints, k: int) -> Floats:
+    """The sum of each cluster's rows, by one `bincount` over cells for each block."""
+    width = values.shape[1]
+    sums = np.zeros((k + 1) * width)  # Outliers come first.
+    for part in blocks(len(labels), width):
+        cells = (labels[part, None] + 1) * width + np.arange(width)
+        sums += np.bincount(cells.ravel(), values[part].ravel(), len(sums))
+    return sums.reshape(-1, width)[1:]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust.metrics.base import CHUNK, Block, Filler, Metric, Rows
-from permclust.metrics.gaps import COLUMNS_AT_ONCE, fill_from_gaps
+from permclust.metrics.gaps import gap_filler
 from permclust.metrics.scale import rescaled
 from permclust_operators.jit import vector_kernel
 
@@ -30,21 +30,15 @@ class Euclidean(Metric):
         self.n_rows, width = points.shape
         self._direct = width <= _MOST_DIRECT_COLUMNS
         self.threaded = self._direct  # BLAS brings its own threads.
-        if width <= 2:
-            multiple = 2
-        elif self._direct:
-            multiple = COLUMNS_AT_ONCE
-        else:
-            multiple = 1
-        self._points, self.exponent = rescaled(points, multiple)
+        self._points, self.exponent = rescaled(points)
 
     def against(self, columns: Rows) -> Filler:
         if not self._direct:
             return lambda rows, out: _fill_by_product(self._points, rows, columns, out, np.float32)
-        across = np.ascontiguousarray(self._points[columns].T)
-        if len(across) == 2:
+        if self._points.shape[1] == 2:
+            across = np.ascontiguousarray(self._points[columns].T)
             return lambda rows, out: _fill_in_plane(self._points, rows, across, out)
-        return lambda rows, out: fill_from_gaps(self._points, rows, across, squared=True, out=out)
+        return gap_filler(self._points, columns, squared=True)
 
     def paired(self, rows: Rows, partners: Rows) -> Points:
         gaps = self._points[rows] - self._points[partners]

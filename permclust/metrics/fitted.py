@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust import threads
 from permclust._support.columns import Columns
 from permclust._support.sparse import is_sparse
 from permclust.metrics import catalogue
-from permclust.metrics.base import Metric, Rows, Statistics
+from permclust.metrics.base import Rows, Statistics
 from permclust.metrics.data import CheckedData, checked_new_rows
 from permclust.metrics.euclidean import Points
+from permclust.metrics.scan import Scan
 from permclust.metrics.settings import ALONG_THE_DATA, EUCLIDEAN, Gower, MetricSetting, name_of
 
 _MOST_TREE_COLUMNS = 16  # In more, a k-d tree visits most points, and a plain scan is faster.
@@ -73,7 +73,8 @@ class FittedMetric:
             both = np.vstack([self.points, new])
         names = np.concatenate([self.rows, np.arange(new.shape[0])])
         distances = catalogue.among(both, metric, self.statistics, names)
-        return self.rows[_nearest_by_scan(distances, len(self.rows))]
+        known, others = np.split(np.arange(len(names)), [len(self.rows)])
+        return self.rows[Scan(distances, known).nearest(others)[0]]
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything as arrays of numbers or text, which `numpy.savez` stores without pickle."""
@@ -118,20 +119,3 @@ def _nearest_by_tree(known: Points, new: Points) -> Rows:
 
     unit = max(np.abs(known).max(), np.abs(new).max()) or 1.0  # Squares must not overflow.
     return KDTree(known / unit).query(new / unit)[1]
-
-
-def _nearest_by_scan(metric: Metric, n_known: int) -> Rows:
-    """For each of the metric's rows after the first ``n_known``, the nearest of those."""
-    new = np.arange(n_known, metric.n_rows)
-    nearest = np.empty(len(new), dtype=np.int64)
-    fill = metric.against(np.arange(n_known))
-    step = metric.block_rows(n_known)
-
-    def work(start: int) -> None:
-        some = new[start : start + step]
-        block = np.empty((len(some), n_known), dtype=np.float32)
-        fill(some, block)
-        nearest[start : start + step] = block.argmin(axis=1)
-
-    threads.for_each(work, range(0, len(new), step), threaded=metric.threaded)
-    return nearest

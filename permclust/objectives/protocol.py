@@ -77,6 +77,13 @@ class Objective:
         """The objective for any ``rows`` of ``problem.X``, which need not be in the search."""
         raise ValueError(f"the objective {self.name} needs -1 for problem.outliers, and only for them")
 
+    def estimate(self, labels: Labels, problem: "Problem") -> tuple[float, float]:
+        """The value that a sampled run reports for a label for each row, and its standard error.
+
+        By default it is exact. An objective whose cost outgrows the number of rows may estimate it.
+        """
+        return problem.value(labels), 0.0
+
     def unit(self, score: float) -> float:
         """What `Stop.tolerance` is a share of: the score's own size, unless it has a fixed range."""
         return abs(score)

@@ -11,7 +11,7 @@ from permclust.constraints.rules import Rules
 from permclust.constraints.safeguards import Safeguards
 from permclust.constraints.sizes import Ceiling, Limits
 from permclust.objectives import Objective
-from permclust.problem import proximity
+from permclust.problem import proximity, sampling
 from permclust.problem.requested import HANDFUL, RequestedLimits, default_floor
 from permclust.problem.rows import RowMap
 from permclust.problem.space import SearchSpace
@@ -119,9 +119,10 @@ def _limits_for_rows(
     """The limits as they apply to all the rows that are kept, for which ``rules`` are given."""
     n = len(space.row_map.kept.rows)
     guarded = objective.guards != "none"
-    cap_is_default = not (requested.n_clusters or requested.max_clusters)
+    cap_is_default = requested.cap_is_default
     looks_for_groups = guarded and cap_is_default and requested.min_cluster_size != 1
-    most = requested.most(n, space.groups.count if looks_for_groups else 0)
+    plain_groups = space.groups.count if looks_for_groups else 0
+    most = requested.most(n, plain_groups, sampling.clusters_shown_by(space.n_points))
     enough = rules.links.clusters_that_suffice(rules.ceiling) if rules.constraints else 0
     if cap_is_default:
         most = min(n, max(most, 2 * enough))

@@ -40,6 +40,12 @@ class Groups:
     islands: list[Ints] = field(default_factory=list)
     count: int = 0
 
+    def among(self, points: Ints) -> "Groups":
+        """The groups of some ``points``, which are in order and include a part of each island."""
+        _, firsts, copied = np.unique(self.original[points], return_index=True, return_inverse=True)
+        islands = [np.flatnonzero(np.isin(points, island)) for island in self.islands]
+        return Groups(firsts[copied], islands, self.count)
+
 
 def find_groups(distances: Matrix) -> Groups:
     """Survey a space, in the time that it takes to read half of its matrix."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permclust import metrics
+from permclust import metrics, progress
 from permclust._support import checks, partitions
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
@@ -24,6 +24,7 @@ from permclust.problem import proximity, setup
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.feasible_set import FeasibleSet
 from permclust.problem.requested import RequestedLimits
+from permclust.problem.space import SearchSpace
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
 
@@ -141,14 +142,18 @@ class Problem:
         )
         self.settings |= rules.as_settings()
         self._refuse_contradictions(requested)
-        self.space = setup.search_space(
-            data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
-        )
-        self.row_map = self.space.row_map
-        self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
-        self.n_rows, self.n_points = self.row_map.n_rows, self.space.n_points
-        self.sampled = self.row_map.sampled
+        with progress.shown(None):
+            space = setup.search_space(
+                data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
+            )
+        self._search_in(space)
         self._constrain(requested)
+
+    def _search_in(self, space: SearchSpace) -> None:
+        self.space, self.row_map = space, space.row_map
+        self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
+        self.n_rows, self.n_points = self.row_map.n_rows, space.n_points
+        self.sampled = self.row_map.sampled
 
     def _refuse_contradictions(self, requested: RequestedLimits) -> None:
         if reason := first_contradiction(self._given_rules, requested):
@@ -319,6 +324,18 @@ class Problem:
         other = copy.copy(self)
         other.settings = self.settings | vars(requested)
         other._constrain(requested)
+        return other
+
+    def on_a_sample(self) -> "Problem | None":
+        """The same problem with only a sample in the search; None if that would save little, or cannot be."""
+        if self.sampled or self._own_constraints or not self.objective.scores_any_rows:
+            return None
+        space = setup.smaller_space(self.space, self.limits.most, self.feasible_set.rules.named)
+        if space is None:
+            return None
+        other = copy.copy(self)
+        other._search_in(space)
+        other._constrain(self._requested)
         return other
 
     def toolbox(self, seed: int | None = None) -> "Toolbox":

@@ -29,10 +29,19 @@ class RequestedLimits:
             if getattr(self, low) > getattr(self, high):
                 raise ValueError(f"{low}={getattr(self, low)} is more than {high}={getattr(self, high)}")
 
-    def most(self, n: int, plain_groups: int = 0) -> int:
-        """The largest k to consider for ``n`` points, before sizes and duplicates are taken into account."""
+    @property
+    def cap_is_default(self) -> bool:
+        """Whether nothing that the user gave bounds k from above."""
+        return not (self.n_clusters or self.max_clusters)
+
+    def most(self, n: int, plain_groups: int = 0, shown: float = math.inf) -> int:
+        """The largest k to consider for ``n`` points, before sizes and duplicates are taken into account.
+
+        No more than ``shown`` clusters can be told apart in the points that are searched, unless they are plain.
+        """
+        usual = int(min(round(math.sqrt(n)), shown))
         room_for_groups = int(_HEADROOM * plain_groups)
-        default = max(_LEAST_DEFAULT_CAP, round(math.sqrt(n)), room_for_groups, 2 * (self.min_clusters or 0))
+        default = max(_LEAST_DEFAULT_CAP, usual, room_for_groups, 2 * (self.min_clusters or 0))
         return int(min(n, self.n_clusters or self.max_clusters or default))
 
     def resolve(self, n: int, most: int, distinct: int, default_floor: int, set_aside: int) -> Limits:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from permclust import metrics
 from permclust._support import partitions
-from permclust._support.arrays import Ints
+from permclust._support.arrays import Floats, Ints
 from permclust._support.row_index import RowIndex
 from permclust._support.sparse import comparable_rows
 from permclust.constraints.assignment import Assignment
-from permclust.problem import sampling
+from permclust.constraints.sizes import Limits
+from permclust.problem import extension
 from permclust_operators.protocols import Labels
 
 
@@ -55,30 +56,41 @@ class RowMap:
 
     def row_labels(self, labels: Labels, floor: int) -> Labels:
         """From a label for each point to a label for each row, with at least ``floor`` rows in a cluster."""
-        if self.sampled:
-            extended = sampling.extend(self.kept.metric, self.sample, labels, self._twins, floor)
-            labels = partitions.numbered(extended)[0]
-        return self.with_outliers(labels)
+        if not self.sampled:
+            return self.with_outliers(labels)
+        k, metric = int(labels.max()) + 1, self.kept.metric
+
+        def distance_to(rows: Ints) -> Floats:
+            return extension.mean_distances(metric, rows, np.zeros_like(rows))[0]
+
+        extended = Limits(k, k, floor).fit(self._extended(labels), distance_to)
+        partitions.renumber(extended, k)
+        return self.with_outliers(extended)
 
     def ruled_row_labels(self, labels: Labels, assignment: Assignment) -> Labels:
         """`row_labels` for a sample, under the rules of an ``assignment`` of the kept rows."""
-        metric = self.kept.metric
-        extended = sampling.extend(metric, self.sample, labels, self._twins, floor=1)
+        extended = self._extended(labels)
         if not assignment.allows(extended):
-            extended = assignment.repair(sampling.mean_distances(metric, self.sample, labels), extended)
+            costs = extension.mean_distances(self.kept.metric, self.sample, labels)
+            extended = assignment.repair(costs, extended)
         return self.with_outliers(partitions.numbered(extended)[0])
 
-    @cached_property
-    def _twins(self) -> Ints:
-        """For each kept row, a point in the search that is equal to it, or -1."""
+    def _extended(self, labels: Labels) -> Labels:
         kept = self.kept
         if kept.metric_setting == "precomputed":
-            return np.full(len(kept.rows), -1)
+            return extension.extend(kept.metric, self.sample, labels, lambda rows: np.full(len(rows), -1))
         data = comparable_rows(kept.data)
-        return RowIndex(data[self.rows]).find(data)[kept.rows]
+        index = RowIndex(data[self.rows])
+
+        def twins_of(rows: Ints) -> Ints:
+            return index.find(data.take(kept.rows[rows], axis=0))
+
+        return extension.extend(kept.metric, self.sample, labels, twins_of)
 
     def with_outliers(self, labels: Labels) -> Labels:
         """From a label for each kept row to a label for each row."""
+        if self.sampled and not len(self.outliers):  # A copy could be large.
+            return labels
         by_row = np.full(self.n_rows, -1, dtype=np.int64)
         by_row[self.kept.rows] = labels
         return by_row

@@ -1,112 +1,156 @@
-"""For data whose matrix would not fit: choose a sample to search, and extend its labels to every point."""
+"""Chooses the sample that is searched when the matrix of all rows would not fit.
+
+An even random sample shows the large clusters. It would miss an outlier or a small isolated group, so every
+row is checked against it, in O(n), and those that lie far from it are added.
+"""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from permclust import progress, threads
 from permclust._support import memory
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.clusters.streaming import sum_by_cluster
-from permclust.constraints.sizes import Limits
 from permclust.metrics.base import Metric
+from permclust.metrics.scan import Scan
 from permclust.problem.requested import HANDFUL
-from permclust_operators.protocols import Labels
+from permclust_operators.jit import kernel
 
-_USUAL_SIZE = 5000
-_POINTS_PER_CLUSTER = 20
+USUAL_SIZE = 5000
+POINTS_PER_CLUSTER = 20  # Enough to show where a cluster lies, and how wide it is.
 _FEWEST_CLUSTERS = 10  # A sample must have room for a handful of points in at least this many.
-_FAR_SHARE = 0.1  # The share of a sample that is kept for rows which its even part leaves far away:
-_FAR_REACH = 3  # those whose reach is this many times what nine rows in ten stay within.
-_REFINEMENTS = 3
-_SETTLED = 0.001  # The share of points that may still change cluster when refining ends.
+_FAR_SHARE = 0.1  # The share of a sample that is kept for far rows.
+_FAR = 3  # In spacings. Outliers and islands are farther off than this, so none is passed over.
+_UNRESOLVED = 0.05  # With more of its own points far off, a sample is too thin for the data's many clusters.
+_FIRST_PIVOTS, _PIVOT_GROWTH = 32, 4
+_ROWS_AT_ONCE = 2**16
 
 
-def choose(metric: Metric, memory_limit: int, most_clusters: int, fewest_clusters: int, named: Ints) -> Ints:
-    """Every row if the matrix fits. Otherwise an even random sample, plus the rows that it leaves far away.
+@dataclass(frozen=True)
+class _EvenSample:
+    """Random ``rows``, in random order.
 
-    Those rows make small isolated groups and outliers appear whole. The choice depends on the data alone.
-    The rows that are ``named`` in a pair are always taken.
+    A point's ``reach`` is the distance within which it has a handful of points. The ``spacing`` beside it is
+    the reach of the farthest of those, which for an isolated point is the spacing across the gap.
+    """
+
+    rows: Ints
+    reach: Floats
+    spacing: Floats
+
+    @classmethod
+    def of(cls, metric: Metric, size: int) -> "_EvenSample":
+        rows = np.random.default_rng(0).choice(metric.n_rows, size, replace=False)
+        reach, least_gap, farthest = np.empty(size), np.empty(size), np.empty(size, dtype=np.int64)
+        fill, step = metric.against(rows), metric.block_rows(size)
+
+        def work(start: int) -> None:
+            part = slice(start, start + step)
+            block = np.empty((len(rows[part]), size), dtype=np.float32)
+            fill(rows[part], block)
+            _nearest_handful(block, reach[part], farthest[part], least_gap[part])
+
+        threads.for_each(work, range(0, size, step), threaded=metric.threaded)
+        spacing = np.where(reach > 0, reach, least_gap)  # Copies have no spacing but that to other points.
+        return cls(rows, reach, spacing[farthest])
+
+    @property
+    def is_too_thin(self) -> bool:
+        return bool(np.mean(self.reach > _FAR * self.spacing) > _UNRESOLVED)
+
+
+def choose(
+    metric: Metric, memory_limit: int, fewest: int, most: int, may_be_fewer: bool, named: Ints
+) -> Ints:
+    """Every row if the matrix fits, and otherwise a sample, which depends on the data alone.
+
+    The sample has room for the ``most`` clusters. If they ``may_be_fewer``, it grows that large only
+    while the data shows more of them than it can tell apart. It holds the rows that are ``named`` in a pair.
     """
     n, room = metric.n_rows, math.isqrt(memory_limit // 4)
     if n <= room:
         return np.arange(n)
-    least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest_clusters) + len(named))
+    least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest) + len(named))
     if room < least:
         raise MemoryError(
             f"the smallest useful sample, of {least:,} points, needs {memory.text(4 * least**2)} "
             f"for its distances, but memory_limit is {memory.text(memory_limit)}"
         )
-    size = min(room - len(named), max(_USUAL_SIZE, _POINTS_PER_CLUSTER * most_clusters))
-    n_far = int(_FAR_SHARE * size)
-    even, rest = np.split(np.random.default_rng(0).permutation(n), [size - n_far])
-    reach = _reach(metric, rest, even)
-    farthest = np.argsort(-reach, kind="stable")[:n_far]
-    far = farthest[reach[farthest] > _FAR_REACH * np.quantile(reach, 1 - _FAR_SHARE)]
-    return np.unique(np.concatenate([even, rest[far], named]))
+
+    def size_for(k: int) -> int:
+        return min(room - len(named), max(USUAL_SIZE, POINTS_PER_CLUSTER * k))
+
+    size, largest = size_for(2 * fewest), size_for(most)
+    size = min(size, largest) if may_be_fewer else largest
+    while (even := _EvenSample.of(metric, size - int(_FAR_SHARE * size))).is_too_thin and size < largest:
+        size = min(2 * size, largest)
+    far = _spread_out(metric, *_far_rows(metric, even), size - len(even.rows))
+    return np.unique(np.concatenate([even.rows, far, named]))
 
 
-def extend(metric: Metric, sample: Ints, sample_labels: Labels, twins: Ints, floor: int) -> Labels:
-    """A label for every row: that of its twin in the sample, or else of the cluster nearest on average."""
-    k = int(sample_labels.max()) + 1
-    labels = sample_labels[twins]
-    labels[sample] = sample_labels
-    is_open = twins < 0
-    is_open[sample] = False
-    rest = np.flatnonzero(is_open)
-    members = sample
-    for turn in range(1 + _REFINEMENTS if k > 1 and len(rest) else 0):
-        rest = rest[labels[rest].argsort(kind="stable")]  # Wide data is measured faster in order.
-        before = labels[rest]
-        labels[rest] = _nearest(metric, rest, members, labels[members])
-        if turn > 0 and np.mean(before != labels[rest]) < _SETTLED:
-            break
-        # Each refinement judges by other, and twice as many, of the points that now have labels.
-        more = np.random.default_rng(turn).permutation(rest)[: len(sample) * 2 ** (turn + 1)]
-        members = np.concatenate([sample, more])
-    return Limits(k, k, floor).fit(
-        labels, lambda points: mean_distances(metric, points, np.zeros_like(points))[0]
-    )
+def clusters_shown_by(n_points: int) -> int:
+    """The most clusters that a search of so many points looks for by default. It binds only a sample."""
+    return max(USUAL_SIZE, n_points) // POINTS_PER_CLUSTER
 
 
-def mean_distances(metric: Metric, members: Ints, labels: Labels) -> Floats:
-    """k by n: each row's mean distance to each cluster of ``members``, which carry ``labels``."""
-    sizes = np.bincount(labels)[:, None]
-    memory.require(8 * len(sizes) * metric.n_rows, "resizing the clusters", "fewer clusters need less")
-    means = np.empty((len(sizes), metric.n_rows))
+def _far_rows(metric: Metric, even: _EvenSample) -> tuple[Ints, Floats]:
+    """The rows that are far from the sample, and about the reach of each.
 
-    def store(part: slice, sums: Floats) -> None:
-        means[:, part] = sums / sizes
+    A row is near if any few pivots from the sample show it to be, so only the rest meet more of them.
+    """
+    counts = [_FIRST_PIVOTS]
+    while counts[-1] < len(even.rows):
+        counts.append(_PIVOT_GROWTH * counts[-1])
+    scans = [Scan(metric, even.rows[:count]) for count in counts]
 
-    sum_by_cluster(metric, np.arange(metric.n_rows), members, labels, store, "Resizing")
-    return means
+    def far_among(start: int) -> tuple[Ints, Floats]:
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, metric.n_rows))
+        advance(len(rows))
+        for scan in scans:
+            pivots, gaps = scan.nearest(rows)
+            reach = np.maximum(gaps, even.reach[pivots])
+            is_far = reach > _FAR * even.spacing[pivots]
+            rows, reach = rows[is_far], reach[is_far]
+        return rows, reach
+
+    starts = range(0, metric.n_rows, _ROWS_AT_ONCE)
+    with progress.bar("Choosing a sample", metric.n_rows) as advance:
+        rows, reaches = zip(*threads.in_order(far_among, starts, threaded=metric.threaded), strict=True)
+    return np.concatenate(rows), np.concatenate(reaches)
 
 
-def _nearest(metric: Metric, rows: Ints, members: Ints, labels: Labels) -> Labels:
-    nearest = np.empty(len(rows), dtype=np.int64)
-    sizes = np.bincount(labels)[:, None]
+def _spread_out(metric: Metric, rows: Ints, reach: Floats, most: int) -> Ints:
+    """Up to ``most`` far rows, the farthest first. A group gives two handfuls, and leaves room for others."""
+    order = np.argsort(-reach, kind="stable")
+    rows, reach = rows[order], reach[order]
+    chosen = rows[:0]
+    while len(rows) and len(chosen) < most:
+        batch, rows, reach = rows[: 2 * HANDFUL], rows[2 * HANDFUL :], reach[2 * HANDFUL :]
+        chosen = np.concatenate([chosen, batch])
+        are_near = _FAR * metric.between(rows, batch) < reach[:, None]
+        is_still_far = are_near.sum(axis=1) < HANDFUL
+        rows, reach = rows[is_still_far], reach[is_still_far]
+    return chosen[:most]
 
-    def pick(part: slice, sums: Floats) -> None:
-        nearest[part] = (sums / sizes).argmin(axis=0)
 
-    sum_by_cluster(metric, rows, members, labels, pick, "Labelling every point")
-    return nearest
-
-
-def _reach(metric: Metric, rows: Ints, sample: Ints) -> Matrix:
-    """The distance from each of ``rows`` within which ``sample`` has a handful of points."""
-    reach = np.empty(len(rows), dtype=np.float32)
-    fill = metric.against(sample)
-    step = metric.block_rows(len(sample))
-
-    def work(start: int) -> None:
-        some = rows[start : start + step]
-        block = np.empty((len(some), len(sample)), dtype=np.float32)
-        fill(some, block)
-        block.partition(HANDFUL - 1, axis=1)
-        reach[start : start + step] = block[:, HANDFUL - 1]
-        advance(len(some))
-
-    with progress.bar("Choosing a sample", len(rows)) as advance:
-        threads.for_each(work, range(0, len(rows), step), threaded=metric.threaded)
-    return reach
+@kernel
+def _nearest_handful(block: Matrix, reach: Floats, farthest: Ints, least_gap: Floats) -> None:
+    """For each row: its least distance but for a handful less one, that column, and its least above 0."""
+    nearest = np.empty(HANDFUL, np.int64)
+    for i in range(len(block)):
+        row = block[i]
+        found, limit, gap = 0, np.inf, np.inf
+        for j in range(len(row)):
+            if row[j] >= limit:
+                continue
+            found = min(found + 1, HANDFUL)
+            place = found - 1
+            while place > 0 and row[nearest[place - 1]] > row[j]:
+                nearest[place] = nearest[place - 1]
+                place -= 1
+            nearest[place] = j
+            limit = row[nearest[-1]] if found == HANDFUL else np.inf
+        for j in range(len(row) if limit == 0 else 0):
+            gap = row[j] if 0 < row[j] < gap else gap
+        reach[i], farthest[i], least_gap[i] = limit, nearest[-1], gap if gap < np.inf else 0.0

@@ -12,9 +12,11 @@ from permclust.objectives import Objective
 from permclust.problem import sampling
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.outliers import find_outliers
-from permclust.problem.requested import RequestedLimits
+from permclust.problem.requested import HANDFUL, RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
+
+_WORTH_SAMPLING = 0.8  # A larger share of the points saves less than it costs to go on from it to all.
 
 
 def check_needs(objective: Objective, metric_name: str, requested: RequestedLimits) -> None:
@@ -38,32 +40,24 @@ def search_space(
     memory_limit: int,
 ) -> SearchSpace:
     """Set outliers aside, and take a sample if the rest are too many, as far as the user's rules allow."""
-
-    def space_of(rows: Ints, metric: metrics.MetricSetting) -> SearchSpace:
-        kept = KeptRows(data, metric, rows)
-        if not objective.needs_matrix:
-            return CoordinateSpace(RowMap(kept, np.arange(len(rows))))
-        fewest = requested.n_clusters or requested.min_clusters or 2
-        fewest = max(fewest, rules.fewest_clusters)
-        most = max(requested.most(len(rows)), fewest)
-        sample = sampling.choose(kept.metric, memory_limit, most, fewest, np.searchsorted(rows, rules.named))
-        return SearchSpace(RowMap(kept, sample))
-
     every_row = np.arange(data.shape[0])
-    if objective.guards == "none" or requested.min_cluster_size == 1 or has_own_constraints:
-        space = space_of(every_row, metric)
-    else:
-        # What is far off or isolated is judged by straight lines, which some metrics stretch or shrink.
-        straight = "euclidean" if metric in metrics.ALONG_THE_DATA else metric
-        space = space_of(every_row, straight)
+    if not objective.needs_matrix:
+        return CoordinateSpace(RowMap(KeptRows(data, metric, every_row), every_row))
+    sets_aside = objective.guards != "none" and requested.min_cluster_size != 1 and not has_own_constraints
+    # What is far off or isolated is judged by straight lines, which some metrics stretch or shrink.
+    straight = "euclidean" if sets_aside and metric in metrics.ALONG_THE_DATA else metric
+    kept = KeptRows(data, straight, every_row)
+    space = SearchSpace(RowMap(kept, _sample(kept, requested, rules, memory_limit)))
+    if sets_aside:
         outliers = space.row_map.rows[find_outliers(space.distances, requested.min_cluster_size)]
         outliers = _dispensable(outliers, requested, rules)
         if len(outliers):
-            del space  # Two matrices are never held at once.
-            space = space_of(np.delete(every_row, outliers), straight)
-        if straight != metric:
-            kept = KeptRows(data, metric, space.row_map.kept.rows)
-            space = SearchSpace(RowMap(kept, space.row_map.sample), space.groups)
+            kept = KeptRows(data, straight, np.delete(every_row, outliers))
+            all_fit = 4 * len(kept.rows) ** 2 <= memory_limit
+            rows = kept.rows if all_fit else np.setdiff1d(space.row_map.rows, outliers)
+            space = SearchSpace(RowMap(kept, np.searchsorted(kept.rows, rows)))
+    if straight != metric:
+        space = SearchSpace(RowMap(KeptRows(data, metric, kept.rows), space.row_map.sample), space.groups)
 
     if space.row_map.sampled and (has_own_constraints or not objective.scores_any_rows):
         needed = 4 * len(space.row_map.kept.rows) ** 2
@@ -73,6 +67,24 @@ def search_space(
     if is_whole_matrix and not objective.needs_exact_distances:  # Let go of the caller's matrix.
         space.row_map.kept = KeptRows(space.distances, metric, every_row)
     return space
+
+
+def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> SearchSpace | None:
+    """A sample of a space that holds every kept row, if one that shows its clusters is much smaller."""
+    size = max(space.usual_sample, sampling.POINTS_PER_CLUSTER * most_clusters)
+    if size + len(named) > _WORTH_SAMPLING * space.n_points:
+        return None
+    groups = space.known_groups
+    islanders = [island[: 2 * HANDFUL] for island in groups.islands] if groups else []
+    even = np.random.default_rng(0).choice(space.n_points, size, replace=False)
+    sample = np.unique(np.concatenate([even, named, *islanders]))
+    return type(space)(RowMap(space.row_map.kept, sample), groups and groups.among(sample))
+
+
+def _sample(kept: KeptRows, requested: RequestedLimits, rules: Rules, memory_limit: int) -> Ints:
+    fewest = max(requested.n_clusters or requested.min_clusters or 2, rules.fewest_clusters)
+    most = max(requested.most(len(kept.rows)), fewest)
+    return sampling.choose(kept.metric, memory_limit, fewest, most, requested.cap_is_default, rules.named)
 
 
 def _dispensable(outliers: Ints, requested: RequestedLimits, rules: Rules) -> Ints:

@@ -13,7 +13,7 @@ from permclust.clusters.means import ClusterMeans
 from permclust.clusters.sums import ClusterSums, row_totals
 from permclust.clusters.table import ClusterTable
 from permclust.metrics.scale import exponent_for
-from permclust.problem import proximity
+from permclust.problem import proximity, sampling
 from permclust.problem.groups import Groups, find_groups
 from permclust.problem.rows import RowMap
 from permclust_operators.constructions import nearest_path
@@ -25,13 +25,15 @@ _DELEGATES = 32  # The points that stand for a group, where a rough answer will 
 class SearchSpace:
     """A space whose operators read a matrix of distances. Everything is built when it is first needed."""
 
+    usual_sample = sampling.USUAL_SIZE
+
     def __init__(self, row_map: RowMap, groups: Groups | None = None) -> None:
         self.row_map = row_map
         self.n_points = len(row_map.rows)
-        self._groups = groups
+        self.known_groups = groups
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.row_map, self._groups)  # The rest is quicker to build than to send.
+        return type(self), (self.row_map, self.known_groups)  # The rest is quicker to build than to send.
 
     def prepare(self) -> None:
         """Build what every run needs."""
@@ -62,9 +64,9 @@ class SearchSpace:
     @property
     def groups(self) -> Groups:
         """The groups that are plain without a search: those given, or else those in this space's metric."""
-        if self._groups is None:
-            self._groups = find_groups(self.distances)
-        return self._groups
+        if self.known_groups is None:
+            self.known_groups = find_groups(self.distances)
+        return self.known_groups
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -116,6 +118,8 @@ class SearchSpace:
 
 class CoordinateSpace(SearchSpace):
     """A Euclidean space whose operators compute their distances. It builds a matrix only on request."""
+
+    usual_sample = 4 * sampling.USUAL_SIZE  # A search here costs n, and not its square.
 
     def prepare(self) -> None:
         _ = self.geometry, self.path

@@ -65,6 +65,13 @@ class Budget:
         self._trial_moves += trial_moves
         self._evaluations = self._computed + self._cached + math.ceil(self._trial_moves / self._n_points)
 
+    def take_over(self, stage: "Budget") -> None:
+        """Charge for what an earlier stage of the run used, which may have had fewer points."""
+        trial_moves = stage._trial_moves * self._n_points // stage._n_points
+        self.spend(stage._computed, stage._cached, trial_moves)
+        self._iterations += stage._iterations
+        self._iteration_of_last_gain = self._iterations
+
     def begin_iteration(self) -> int:
         """Count one more iteration, and return its number, from 0."""
         self._iterations += 1

@@ -3,7 +3,7 @@
 import weakref
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -59,7 +59,7 @@ class Evaluator:
         starts: Sequence[Permutation] = (),
         incremental: bool = True,
         callback: Callable[[Progress], Any] | None = None,
-        on_best: Callable[[Solution], None] | None = None,
+        on_step: Callable[["Evaluator"], None] | None = None,
     ) -> None:
         self.problem = problem
         self.starts = list(starts)
@@ -70,7 +70,7 @@ class Evaluator:
         self.history: list[Improvement] = []
         self.details: dict[str, Any] = {}
         self._local_search, self._rng = local_search, rng
-        self._callback, self._on_best = callback, on_best
+        self._callback, self._on_step = callback, on_step
         self._cache = RankCache(self.scorer)
         self._best_rank = WORST
 
@@ -101,6 +101,7 @@ class Evaluator:
         while True:
             self.check_budget()
             yield self.budget.begin_iteration()
+            self._report()
             self._call_back()
             self.budget.check_iterations()
 
@@ -148,6 +149,20 @@ class Evaluator:
         if self.best is not None:
             self.budget.check()
 
+    def for_problem(self, other: Problem) -> "Evaluator":
+        """An evaluator for a first stage of this run, on an ``other`` problem. It leaves half the budget."""
+        stop = self.budget.stop
+        half = replace(stop, evaluations=stop.evaluations and stop.evaluations // 2)
+        return Evaluator(
+            other, half, self._local_search, self._rng, callback=self._callback, on_step=self._on_step
+        )
+
+    def take_over(self, stage: "Evaluator") -> None:
+        """Count the work of a first ``stage`` as this run's."""
+        self.budget.take_over(stage.budget)
+        self.tallies = stage.tallies
+        self.details |= stage.details
+
     def borrowed(self) -> "Evaluator":
         """A weak proxy for plug-ins to keep, so that no reference cycle keeps the matrix after the run."""
         return weakref.proxy(self)
@@ -182,10 +197,13 @@ class Evaluator:
         self._best_rank = solution.rank
         self.history.append(Improvement(budget.evaluations, score, solution.n_clusters, budget.seconds))
         budget.note_best(solution.rank, self.problem.objective.unit(score))
-        if self._on_best is not None:
-            self._on_best(solution)
+        self._report()
         if solution.feasible and budget.reaches_target(score):
             raise Stopped("target")
+
+    def _report(self) -> None:
+        if self._on_step is not None:
+            self._on_step(self)
 
     def _call_back(self) -> None:
         budget, best = self.budget, self.best

@@ -10,7 +10,9 @@ _NOTABLE_CAP = 10  # A lower cap on k comes from having few points, and not from
 _EXACT_TO = 1e-6
 
 
-def notes_on(problem: Problem, sizes: Ints, score: float, broken: Sequence[Constraint]) -> tuple[str, ...]:
+def notes_on(
+    problem: Problem, sizes: Ints, score: float, error: float, broken: Sequence[Constraint]
+) -> tuple[str, ...]:
     """The notes for an answer with clusters of these ``sizes``, which fails the constraints ``broken``."""
     notes = [*_on_k(problem, len(sizes), score), *_on_sizes(problem, sizes)]
     if broken:
@@ -19,8 +21,9 @@ def notes_on(problem: Problem, sizes: Ints, score: float, broken: Sequence[Const
     if problem.metric_name == "shape":
         notes.append("Scores in the shape metric are high even where there are no clusters: look at a plot.")
     if problem.sampled:
+        kind = "an estimate" if error else "exact"
         notes.append(
-            f"A sample of {problem.n_points:,} points was searched. The score is exact, for all points."
+            f"A sample of {problem.n_points:,} points was searched. The score is {kind}, for all points."
         )
     return tuple(notes)
 

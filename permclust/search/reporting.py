@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from permclust import metrics
+from permclust._support import partitions
 from permclust.result import OperatorCount, Result
 from permclust.search.evaluator import Evaluator
 from permclust.search.notes import notes_on
@@ -21,7 +20,7 @@ class FittedRows(Solution):
 
 
 def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Result:
-    """The best of the run, with a label for each row and an exact score."""
+    """The best of the run, with a label for each row and the score of those labels."""
     problem, best, budget, history = evaluator.problem, evaluator.best, evaluator.budget, evaluator.history
     if best is None or best.labels is None:
         raise ValueError(f"the algorithm {algorithm} ended without evaluating anything")
@@ -29,12 +28,13 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         labels, details = best.row_labels, evaluator.details | best.details
     else:
         labels, details = problem.row_labels(best.labels), evaluator.details
-    score = best.score
-    if problem.sampled:  # Scores on the sample are estimates, so none of them is reported.
-        score = problem.score(labels)
+    score, error = best.score, 0.0
+    if problem.sampled:  # The search has flattered the sample's scores, so none of them is reported.
+        value, error = problem.objective.estimate(labels, problem)
+        score = -value if problem.objective.minimised else value
         history = [replace(history[-1], score=score, seconds=budget.seconds)]
 
-    sizes = np.bincount(labels[labels >= 0])
+    sizes = partitions.sizes(labels)
     broken = []
     # What holds for a sample may not hold for all the rows.
     has_rules = bool(problem.feasible_set.rules.constraints)
@@ -45,6 +45,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         labels=labels,
         permutation=best.permutation,
         score=score,
+        score_error=error,
         feasible=not broken,
         minimised=problem.objective.minimised,
         evaluations=budget.evaluations,
@@ -59,7 +60,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         operators={t.name: OperatorCount(t.calls, t.improvements) for t in evaluator.tallies.all()},
         centroids=metrics.centroids(problem.X, problem.settings["metric"], labels),
         columns=problem.columns.names,
-        notes=notes_on(problem, sizes, score, broken),
+        notes=notes_on(problem, sizes, score, error, broken),
         details=details | problem.objective.details(labels, problem),
         seconds=budget.seconds,
     )

@@ -45,7 +45,9 @@ class Batch:
             with threads.limit(n_threads):
                 problem = self._open()
                 result = without_compiling(
-                    lambda: solve(problem, self._fresh(task.method), stop=self.stop, seed=task.seed)
+                    lambda: solve(
+                        problem, self._fresh(task.method), stop=self.stop, seed=task.seed, progress=False
+                    )
                 )
             return record.encode(task, result)
         except (Exception, SystemExit) as error:

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.protocol import Objective
 from permclust.objectives.silhouette import streaming
+from permclust.objectives.silhouette.estimate import estimate
 from permclust.objectives.silhouette.scorer import SilhouetteScorer
 from permclust.objectives.silhouette.scoring import MACRO, PLAIN, POOLED
 from permclust_operators.protocols import Labels
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
 _VARIANTS = {"plain": PLAIN, "pooled": POOLED, "macro": MACRO}
 # With more clusters than one for this many points, the table of sums would rival the matrix in size.
 _POINTS_PER_CLUSTER = 16
+#: Rows. Beyond these, the exact score of a sampled problem would take longer than its search.
+MOST_SCORED_EXACTLY = 30_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,13 @@ class Silhouette(Objective):
     def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
         parts = int(labels.max()) + 1 if self.variant == "macro" else len(rows)
         return float(self.shares(rows, labels, problem).sum() / parts)
+
+    def estimate(self, labels: Labels, problem: "Problem") -> tuple[float, float]:
+        kept = problem.row_map.kept
+        if len(kept.rows) <= MOST_SCORED_EXACTLY:
+            return super().estimate(labels, problem)
+        compact = labels.astype(np.min_scalar_type(-1 - labels.max()))  # Small labels are compared faster.
+        return estimate(kept.metric, compact[compact >= 0], _VARIANTS[self.variant])
 
     def shares(self, rows: Ints, labels: Labels, problem: "Problem") -> Floats:
         """Each row's silhouette, divided by its cluster's size for "macro"."""

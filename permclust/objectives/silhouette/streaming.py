@@ -28,7 +28,7 @@ def shares(metric: "Metric", rows: Ints, labels: Labels, variant: int = PLAIN) -
         measure(Sums(sums.sum(axis=0), sums, sizes, labels[order[part]]), fit, variant)
         values[order[part]] = fit.shares
 
-    if not metric.threaded and len(sizes) <= _MOST_FOR_SYMMETRY:
+    if len(sizes) <= _MOST_FOR_SYMMETRY:
         finish(slice(None), sum_by_symmetry(metric, rows[order], labels[order], _TASK))
     else:
         sum_by_cluster(metric, rows[order], rows, labels, finish, _TASK)
