@@ -2,12 +2,14 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from operator import length_hint
+from queue import SimpleQueue
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,49 +40,72 @@ def for_each(work: Callable[[T], object], items: Sequence[T], *, threaded: bool 
 
 
 def in_order(
-    work: Callable[[T], R], items: Sequence[T], *, threaded: bool = True
+    work: Callable[[T], R], items: Iterable[T], *, threaded: bool = True
 ) -> Generator[R, None, None]:
     """Yield ``work(item)`` for each item in turn, while other threads work ahead.
 
-    Closing it drops the items that no thread has begun, and waits for the others.
+    All of ``items`` are taken before anything is yielded, and other threads begin on each as it comes.
+    Closing the generator drops the items that no thread has begun, and waits for the others.
     """
-    n_helpers = min(count(), len(items)) - 1 if threaded and len(items) > 1 else 0
+    n_helpers = count() - 1 if threaded and length_hint(items, 2) > 1 else 0
     if n_helpers == 0:
-        yield from map(work, items)
+        yield from map(work, list(items))
         return
-    results: deque[Future[R]] = deque(Future() for _ in items)
-    waiting = deque(zip(items, results, strict=True))
+    team = _Team(work, min(n_helpers, length_hint(items, n_helpers)))
+    try:
+        results = deque(map(team.add, items))
+        team.add_no_more()
+        while results:
+            while not results[0].done() and team.do_next():
+                pass
+            yield results.popleft().result()
+    finally:
+        team.disband()
 
-    def do_next() -> bool:
-        try:
-            item, result = waiting.popleft()
-        except IndexError:
+
+class _Team(Generic[T, R]):
+    """Threads that take items from one queue."""
+
+    def __init__(self, work: Callable[[T], R], n_helpers: int) -> None:
+        self._work = work
+        self._waiting: SimpleQueue[tuple[T, Future[R]] | None] = SimpleQueue()
+        self._is_disbanded = False
+        self._helpers = [_pool(os.getpid()).submit(self._help) for _ in range(n_helpers)]
+
+    def add(self, item: T) -> Future[R]:
+        result: Future[R] = Future()
+        self._waiting.put((item, result))
+        return result
+
+    def add_no_more(self) -> None:
+        self._waiting.put(None)
+
+    def do_next(self) -> bool:
+        """Do the next item, if there is one."""
+        task = self._waiting.get()
+        if task is None or self._is_disbanded:
+            self._waiting.put(None)  # The end mark stays, for the other threads.
             return False
+        item, result = task
         try:
             with limit(1):  # Every thread already has work.
-                result.set_result(work(item))
+                result.set_result(self._work(item))
         except BaseException as error:
-            waiting.clear()
             result.set_exception(error)
             if isinstance(error, KeyboardInterrupt):
                 raise
         return True
 
-    def help_out() -> None:
-        while do_next():
-            pass
-
-    helpers = [_pool(os.getpid()).submit(help_out) for _ in range(n_helpers)]
-    try:
-        while results:
-            while not results[0].done() and do_next():
-                pass
-            yield results.popleft().result()
-    finally:
-        waiting.clear()
-        for helper in helpers:
+    def disband(self) -> None:
+        self._is_disbanded = True
+        self.add_no_more()
+        for helper in self._helpers:
             if not helper.cancel():
                 helper.result()
+
+    def _help(self) -> None:
+        while self.do_next():
+            pass
 
 
 @cache

@@ -1,5 +1,6 @@
 """A genetic algorithm on DEAP's toolbox, fitness and logbook."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -135,21 +136,16 @@ class GeneticAlgorithm(Search):
 
     def _vary(
         self, parents: list[Solution], toolbox: base.Toolbox, rng: np.random.Generator
-    ) -> list[Solution]:
-        """DEAP's ``varAnd``, but drawing from the run's generator."""
+    ) -> Iterator[Solution]:
+        """DEAP's ``varAnd``, but drawing from the run's generator, and yielding each child as it is made."""
         crossover_draws, mutation_draws = rng.random((2, len(parents))).tolist()
-        children: list[Solution] = []
         for i in range(0, len(parents), 2):
             pair = parents[i], parents[(i + 1) % len(parents)]
-            if crossover_draws[i] < self.crossover_rate:
-                children += toolbox.mate(*pair)
-            else:
-                children += map(toolbox.clone, pair)
-        del children[len(parents) :]
-        for i, draw in enumerate(mutation_draws):
-            if children[i].is_unchanged if self.mutation_rate is None else draw < self.mutation_rate:
-                (children[i],) = toolbox.mutate(children[i])
-        return children
+            is_crossed = crossover_draws[i] < self.crossover_rate
+            children = toolbox.mate(*pair) if is_crossed else map(toolbox.clone, pair)
+            for child, draw in zip(children, mutation_draws[i : i + 2], strict=False):
+                is_mutated = child.is_unchanged if self.mutation_rate is None else draw < self.mutation_rate
+                yield toolbox.mutate(child)[0] if is_mutated else child
 
     def _survivors(self, population: list[Solution], children: list[Solution]) -> list[Solution]:
         if self.elites is None:

@@ -81,4 +81,4 @@ class Search:
     def begin(self, evaluator: Evaluator, rng: np.random.Generator, restart_after: int | None = None) -> Run:
         """A `Run` with this search's starts and local search."""
         improver = None if self.local_search is None else improver_for(self.local_search, evaluator, rng)
-        return Run(evaluator, Variation(self.construction, evaluator, rng), improver, restart_after)
+        return Run(evaluator, Variation(self.construction, evaluator, rng).start, improver, restart_after)

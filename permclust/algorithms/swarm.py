@@ -76,19 +76,21 @@ class ParticleSwarm(Search):
         run = self.begin(evaluator, rng, self.restart_after)
         attract = None if self.attraction is None else Variation(self.attraction, evaluator, rng)
         mutate = Variation(self.mutation, evaluator, rng) if self.mutation_rate else None
+
+        def moved(particle: _Particle, leader: Solution) -> Solution:
+            if attract is None:
+                position = self._flown(particle, leader, evaluator, rng)
+            else:
+                position = _pulled(particle, leader, attract, rng)
+            if mutate is not None and rng.random() < self.mutation_rate:
+                (position,) = mutate(position)
+            return position
+
         swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
         for _ in evaluator.iterations():
             leader = max((particle.best for particle in swarm), key=by_rank)
-            moved = []
-            for particle in swarm:
-                if attract is None:
-                    position = self._flown(particle, leader, evaluator, rng)
-                else:
-                    position = _pulled(particle, leader, attract, rng)
-                if mutate is not None and rng.random() < self.mutation_rate:
-                    (position,) = mutate(position)
-                moved.append(position)
-            for particle, position in zip(swarm, run.finish(moved), strict=True):
+            positions = run.finish(moved(particle, leader) for particle in swarm)
+            for particle, position in zip(swarm, positions, strict=True):
                 particle.position = position
                 if position.rank > particle.best.rank:
                     particle.best = position

@@ -1,6 +1,6 @@
 """Operator settings, and how a search chooses among the operators in one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -70,17 +70,26 @@ class Variation:
         self._rng = rng
 
     def __call__(self, *parents: Solution) -> list[Solution]:
+        return self._choose()(*parents)
+
+    def start(self, planned: bool) -> list[Solution]:
+        """A new start from one of the constructions, which may be only ``planned``."""
+        caller = self._choose()
+        return caller.planned() if planned else caller()
+
+    def _choose(self) -> Caller:
         callers = self._callers
         if len(callers) == 1:
-            return callers[0](*parents)
-        chosen = below(len(callers), self._rng) if self._rates is None else self._rates.choose(self._rng)
-        return callers[chosen](*parents)
+            return callers[0]
+        return callers[
+            below(len(callers), self._rng) if self._rates is None else self._rates.choose(self._rng)
+        ]
 
-    def sample(self, parent: Solution, count: int) -> list[Solution]:
+    def sample(self, parent: Solution, count: int) -> Iterable[Solution]:
         """``count`` mutations of a scored solution."""
         if len(self._callers) == 1:
             return self._callers[0].sample(parent, count)
-        return [self(parent)[0] for _ in range(count)]
+        return (self(parent)[0] for _ in range(count))
 
 
 def _suits(operator: object, evaluator: Evaluator) -> bool:

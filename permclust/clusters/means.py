@@ -20,6 +20,9 @@ class ClusterMeans:
         centres, _ = _centres(self._geometry.points, labels)
         return _all_squares(centres, self._geometry.columns)
 
+    def expect_merges(self, labels: Labels, merges: Ints) -> None:
+        """Nothing is kept from one partition to the next."""
+
     def between(self, labels: Labels) -> Floats:
         """The sum over clusters a and b is |a| |b| (|mean a - mean b|² + variance a + variance b)."""
         centres, sizes, scatters = moments(self._geometry.points, labels)

@@ -6,7 +6,7 @@ import numpy as np
 
 from permclust import threads
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.clusters.updates import Plan, Sums, add_rows, run_update, update
+from permclust.clusters.updates import Plan, Sums, add_rows, join, run_update, update
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -70,6 +70,10 @@ class ClusterSums:
         between = np.zeros((len(slots), len(slots)))
         _sum_by_label(self.table.sums, slots, labels, between)
         return between
+
+    def expect_merges(self, labels: Labels, merges: Ints) -> None:
+        """Adding up clusters' sums now spares reading the rows of their points."""
+        join(self.assign(labels), merges)
 
     def _assign_any(self, labels: Labels) -> Ints:
         """`assign`, with room made first. Returns the slot of each label."""

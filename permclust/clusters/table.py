@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from permclust._support.arrays import Floats
+from permclust._support.arrays import Floats, Ints
 from permclust_operators.protocols import Labels
 
 
@@ -17,3 +17,6 @@ class ClusterTable(Protocol):
 
     def between(self, labels: Labels) -> Floats:
         """k by k: the summed dissimilarity from the points of one cluster to those of another."""
+
+    def expect_merges(self, labels: Labels, merges: Ints) -> None:
+        """A hint that the next partition is ``labels`` after joining each pair of points in ``merges``."""

@@ -75,6 +75,20 @@ def clear(target: Floats) -> None:
 
 
 @lean_kernel
+def join(table: Sums, merges: Ints) -> None:
+    """Join the clusters of each pair of points in ``merges``, by adding their sums."""
+    sums, sizes, labels = table.sums, table.sizes, table.labels
+    for i in range(len(merges)):
+        a, b = labels[merges[i, 0]], labels[merges[i, 1]]
+        sizes[b] += sizes[a]
+        sizes[a] = 0
+        source, target = sums[a], sums[b]
+        for j in range(len(labels)):
+            target[j] += source[j]
+            labels[j] = b if labels[j] == a else labels[j]
+
+
+@lean_kernel
 def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     """Relabel to the partition ``wanted``, and plan `run_update`. Returns the number of rows to be read."""
     labels, sizes = table.labels, table.sizes

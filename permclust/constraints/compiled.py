@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from permclust._support.arrays import Floats, Ints
-from permclust.clusters.updates import Sums
+from permclust.clusters.updates import Sums, join
 from permclust.constraints.protocol import Constraint
 from permclust.constraints.safeguards import NO_SAFEGUARDS, Guarded, Safeguards, safeguard_violation
 from permclust.constraints.sizes import Limits, size_violation
@@ -43,16 +43,9 @@ def table_violation(table: Sums, rules: TableRules) -> float:
 @kernel
 def level_violations(table: Sums, rules: TableRules, merges: Ints, violations: Floats) -> None:
     """Make the ``merges`` in ``table``, and measure as many of the last levels as ``violations`` holds."""
-    sums, sizes, labels = table.sums, table.sizes, table.labels
     skip = len(merges) + 1 - len(violations)
     for level in range(len(merges) + 1):
         if level > 0:
-            a, b = labels[merges[level - 1, 0]], labels[merges[level - 1, 1]]
-            sizes[b] += sizes[a]
-            sizes[a] = 0
-            source, target = sums[a], sums[b]
-            for j in range(len(labels)):
-                target[j] += source[j]
-                labels[j] = b if labels[j] == a else labels[j]
+            join(table, merges[level - 1 : level])
         if level >= skip:
             violations[level - skip] = table_violation(table, rules)

@@ -26,6 +26,7 @@ class CalinskiHarabasz(Objective):
     needs_every_partition = True
     guards = "all"
     scores_any_rows = True
+    thread_safe = True
 
     @property
     def name(self) -> str:

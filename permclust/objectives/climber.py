@@ -1,6 +1,6 @@
 """What an incremental climber is."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -55,3 +55,14 @@ class Climber(Protocol):
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         """Try the moves once, and make those that raise the score."""
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A climber that remembers what failed. Those that work side by side tell each other between climbs."""
+
+    def lessons(self) -> Any:
+        """What it has found out since it was last asked."""
+
+    def learn(self, lessons: list[Any]) -> None:
+        """Take in the `lessons` of some other climbers."""

@@ -38,6 +38,8 @@ class Objective:
         outliers set aside; "all" adds the safeguards.
     scores_any_rows
         Whether it has `value_of_rows`, without which a problem cannot be sampled.
+    thread_safe
+        Whether several of its scorers and climbers may work at once, each on its own thread.
     best_score
         The score that no partition can exceed, if there is one.
     """
@@ -50,6 +52,7 @@ class Objective:
     needs_exact_distances: bool = False
     guards: Literal["none", "sizes", "all"] = "none"
     scores_any_rows: bool = False
+    thread_safe: bool = False
     best_score: float = math.inf
 
     @property

@@ -13,7 +13,7 @@ from permclust._support import partitions
 from permclust._support.arrays import Floats, Ints
 from permclust.constraints.assignment import Assignment
 from permclust.objectives.ranks import WORST, Rank, beats
-from permclust.search.evaluator import Evaluator
+from permclust.polish.workspace import Workspace
 from permclust.search.solution import Solution
 
 if TYPE_CHECKING:
@@ -33,11 +33,9 @@ class ConstrainedClimb:
     evaluation. The caller pays for the first, and one is left for writing the end back.
     """
 
-    def __init__(
-        self, assignment: Assignment, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator
-    ) -> None:
-        self._assignment, self._links, self._rng = assignment, assignment.links, rng
-        self._problem, self._budget, self._scorer = evaluator.problem, evaluator.budget, evaluator.scorer
+    def __init__(self, assignment: Assignment, settings: "LocalSearch", workspace: Workspace) -> None:
+        self._assignment, self._links, self._rng = assignment, assignment.links, workspace.rng
+        self._problem, self._scorer, self._workspace = workspace.scorer.problem, workspace.scorer, workspace
         self._hope = _SLOW_GAINS * settings.hope
 
     def __call__(self, start: Solution, tries: int, incumbent: Rank) -> Solution:
@@ -59,9 +57,7 @@ class ConstrainedClimb:
             hoped_for = self._rank[1] + self._hope * (self._rank[1] - before[1])
             if before[0] == incumbent[0] == 0 and hoped_for < incumbent[1]:
                 break
-        found = Solution.of_partition(partitions.numbered(self._labels))
-        found.rank = self._rank
-        return found
+        return Solution.of_partition(partitions.numbered(self._labels), rank=self._rank)
 
     def _look_ahead(self, costs: Floats, earlier_costs: Floats | None) -> bool:
         """Reassign as if the clusters had drifted on, which halves the steps of a long, slow descent."""
@@ -123,7 +119,7 @@ class ConstrainedClimb:
             return False
         if np.bincount(labels, minlength=len(self._prices)).min() < self._problem.limits.floor:
             return False
-        self._budget.spend(computed=1)
+        self._workspace.budget.spend(computed=1)
         rank = self._scorer.rank(labels)
         if not beats(rank, self._rank):
             return False
@@ -131,6 +127,6 @@ class ConstrainedClimb:
         return True
 
     def _can_step(self) -> bool:
-        budget = self._budget
+        budget = self._workspace.budget
         has_arrived = self._rank[0] == 0 and budget.reaches_target(self._rank[1])
-        return budget.remaining > 1 and not budget.out_of_time and not has_arrived
+        return budget.can_step and not has_arrived

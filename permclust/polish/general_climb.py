@@ -8,7 +8,7 @@ import numpy as np
 from permclust._support import partitions
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.ranks import beats
-from permclust.search.evaluator import Evaluator
+from permclust.polish.workspace import Workspace
 from permclust.search.solution import Solution
 from permclust.stop import USUAL_BUDGET
 from permclust_operators.protocols import Labels
@@ -27,11 +27,12 @@ class GeneralClimb:
     Where a user's own constraint stops a point, the point tries an exchange with one from across the border.
     """
 
-    def __init__(self, settings: "LocalSearch", evaluator: Evaluator) -> None:
-        self._merge, self._limits = settings.merge, evaluator.problem.limits
-        self._budget, self._scorer = evaluator.budget, evaluator.scorer
-        self._exchanges = bool(evaluator.problem.settings["constraints"])
-        budget = self._budget.stop.evaluations or USUAL_BUDGET
+    def __init__(self, settings: "LocalSearch", workspace: Workspace) -> None:
+        problem = workspace.scorer.problem
+        self._merge, self._limits = settings.merge, problem.limits
+        self._workspace, self._scorer = workspace, workspace.scorer
+        self._exchanges = bool(problem.settings["constraints"])
+        budget = workspace.budget.stop.evaluations or USUAL_BUDGET
         self._most_moves = max(_FEWEST_MOVES, int(_SHARE_OF_BUDGET * budget))
 
     def __call__(self, start: Solution, tries: int) -> Solution:
@@ -111,15 +112,13 @@ class GeneralClimb:
         if not self._can_move() or not self._limits.allow(np.bincount(numbers)):
             return False
         self._moves_left -= 1
-        self._budget.spend(computed=1)
+        self._workspace.budget.spend(computed=1)
         rank = self._scorer.rank(numbers)
         self._broke_a_rule = rank[0] < self._current.rank[0]
         if not beats(rank, self._current.rank):
             return False
-        self._current = Solution.of_partition((numbers, k, hashed))
-        self._current.rank = rank
+        self._current = Solution.of_partition((numbers, k, hashed), rank=rank)
         return True
 
     def _can_move(self) -> bool:
-        # One evaluation is kept for writing the result back.
-        return self._moves_left > 0 and self._budget.remaining > 1 and not self._budget.out_of_time
+        return self._moves_left > 0 and self._workspace.budget.can_step

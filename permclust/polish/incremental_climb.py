@@ -7,39 +7,46 @@ import numpy as np
 from permclust._support import checks
 from permclust.objectives import Climber, Effort
 from permclust.objectives.ranks import ROUNDING, Rank
-from permclust.search.evaluator import Evaluator
+from permclust.polish.workspace import Workspace
 from permclust.search.solution import Solution
 
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
 
 _MOST_SWEEPS = 10_000  # Gains that are really rounding could otherwise go round for ever.
+_WORTH_A_LOOK = 100  # Trial moves in a sweep, beside which checking the constraints costs little.
 _UNLIMITED = 2**62  # Trial moves, as a number that a kernel can hold.
 
 
 class IncrementalClimb:
     """The caller pays one evaluation for the start, and the climb leaves one for writing its end back."""
 
-    def __init__(
-        self, climber: Climber, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator
-    ) -> None:
-        self._climber, self._settings, self._rng = climber, settings, rng
-        self._problem, self._budget, self._scorer = evaluator.problem, evaluator.budget, evaluator.scorer
+    def __init__(self, climber: Climber, settings: "LocalSearch", workspace: Workspace) -> None:
+        self._climber, self._settings, self._workspace = climber, settings, workspace
+        self._problem, self._scorer = workspace.scorer.problem, workspace.scorer
+        self._is_guarded = len(self._problem.constraints) > 1
         self._subject = f"the climber of {self._problem.objective_name}"
 
     def __call__(self, start: Solution, tries: int, thorough: bool, incumbent: Rank) -> Solution:
-        """The local optimum, ranked. A climb that gains too slowly to reach ``incumbent`` ends early."""
+        """The local optimum, ranked.
+
+        A climb ends early if it gains too slowly to reach ``incumbent``. So does a costly one that breaks a
+        constraint and is not coming back, since the repair would undo its further gains.
+        """
         assert start.labels is not None
-        budget, settings, n = self._budget, self._settings, self._problem.n_points
+        budget, settings, n = self._workspace.budget, self._settings, self._problem.n_points
         score_to_reach = incumbent[1] if incumbent[0] == 0 else -np.inf
         score = self._climber.start(start.labels.copy())
+        feasibility = -np.inf
         for _ in range(_MOST_SWEEPS):
-            allowance = int(min((budget.remaining - 1) * n, _UNLIMITED))
-            if allowance < n or budget.out_of_time:
+            if not budget.can_step:
                 break
+            allowance = int(min((budget.remaining - 1) * n, _UNLIMITED))
             if budget.reaches_target(score) and (found := self._solution(score)).feasible:
                 return found
-            sweep = self._climber.sweep(Effort(allowance, tries, settings.merge, thorough), self._rng)
+            sweep = self._climber.sweep(
+                Effort(allowance, tries, settings.merge, thorough), self._workspace.rng
+            )
             if not 0 <= sweep.trial_moves <= allowance:
                 raise ValueError(
                     f"{self._subject} made {sweep.trial_moves} trial moves, of {allowance} allowed"
@@ -51,6 +58,11 @@ class IncrementalClimb:
             is_hopeless = score + settings.hope * gain < score_to_reach
             if sweep.complete and (has_settled or is_hopeless):
                 break
+            if self._is_guarded and sweep.trial_moves > _WORTH_A_LOOK:
+                found = self._solution(score)
+                if found.rank[0] < 0 and found.rank[0] <= feasibility:
+                    return found
+                feasibility = found.rank[0]
 
         return self._solution(score)
 
@@ -60,6 +72,5 @@ class IncrementalClimb:
         labels, k, hashed = checks.partition(self._climber.labels, problem.n_points, self._subject)
         if k > problem.limits.most:
             raise ValueError(f"{self._subject} made more clusters than problem.limits allows")
-        found = Solution.of_partition((labels, k, hashed))
-        found.rank = -self._scorer.violation(labels), checks.value(score, problem.objective_name)
-        return found
+        rank = -self._scorer.violation(labels), checks.value(score, problem.objective_name)
+        return Solution.of_partition((labels, k, hashed), rank=rank)

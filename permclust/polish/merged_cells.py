@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from permclust.polish.agglomeration import MergeCost, agglomerate
 from permclust.polish.cells import HIGHEST_POWER, cover
 from permclust.problem import Problem
 from permclust.search.evaluator import Evaluator
+from permclust.search.solution import Builder
 from permclust_operators.draws import below
 from permclust_operators.protocols import Labels, Permutation
 from permclust_operators.traits import Traits
@@ -76,27 +78,34 @@ class _Starts:
         return problem.join(self._labels(problem, rng))
 
     def _labels(self, problem: Problem, rng: np.random.Generator) -> Labels:
-        labels = problem.objective.start(problem, rng)
-        if labels is not None:
-            return labels
-        evaluator = self._evaluator
-        recipe = _recipe_for(next(self._turns), evaluator, rng)
-        if evaluator.budget.stop.seconds is not None:
-            recipe = _up_to(recipe, max(self._affordable_k, problem.limits.fewest))
-        if evaluator.budget.remaining < 2:  # Nothing is left for choosing a level.
-            return cover(problem, recipe.fewest, recipe.power, rng)[0]
-        evaluator.budget.spend(computed=1)
-        began = evaluator.budget.seconds
-        labels = _build(recipe, evaluator.scorer, rng)
-        self._note_cost(recipe, evaluator.budget.seconds - began)
-        return labels
+        return self.plan(rng)(self._evaluator.scorer, rng)
 
-    def _note_cost(self, recipe: _Recipe, seconds: float) -> None:
+    def plan(self, rng: np.random.Generator) -> Builder:
+        """Choose the next start's recipe. Building it is most of the work, and any thread can do that."""
+        evaluator, problem = self._evaluator, self._evaluator.problem
+        budget = evaluator.budget
+        if (labels := problem.objective.start(problem, rng)) is not None:
+            return lambda scorer, rng: labels
+        recipe = _recipe_for(next(self._turns), evaluator, rng)
+        if budget.stop.seconds is not None:
+            recipe = _up_to(recipe, max(self._affordable_k, problem.limits.fewest))
+        if budget.remaining < 2:  # Nothing is left for choosing a level.
+            return lambda scorer, rng: cover(problem, recipe.fewest, recipe.power, rng)[0]
+        budget.spend(computed=1)
+        return partial(_build if budget.stop.seconds is None else self._build_timed, recipe)
+
+    def _build_timed(self, recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
         """A start cannot be cut short, and its time grows at most as the square of k."""
         budget = self._evaluator.budget
-        seconds_left = max(0.0, (budget.stop.seconds or 0.0) - budget.seconds)
+        began = budget.seconds
+        labels = _build(recipe, scorer, rng)
+        seconds, seconds_left = (
+            budget.seconds - began,
+            max(0.0, (budget.stop.seconds or 0.0) - budget.seconds),
+        )
         growth = math.sqrt(seconds_left / max(seconds, _CLOCK_TICK))
         self._affordable_k = max(_ALWAYS_AFFORDABLE, int(recipe.most * growth))
+        return labels
 
 
 def _up_to(recipe: _Recipe, most: int) -> _Recipe:
@@ -146,4 +155,5 @@ def _build(recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
     if level < len(merges):
         # By score alone: whole cells break rules on borders, which the climb will mend.
         level += highest_level(scorer.score_levels(cells, merges, skip=level))
+    scorer.table.expect_merges(cells, merges[:level])
     return partitions.merged(cells, merges[:level])[0]

@@ -1,26 +1,34 @@
 """Applies local search within one run, and writes what it finds back into permutations."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from permclust._support import partitions
-from permclust.constraints.protocol import repaired
+from permclust import threads
 from permclust.objectives.ranks import WORST, Rank
-from permclust.polish.constrained_climb import ConstrainedClimb
-from permclust.polish.general_climb import GeneralClimb
-from permclust.polish.incremental_climb import IncrementalClimb
+from permclust.polish.climb import CLIMB_COST, Climb, Task
+from permclust.polish.lanes import Lane, Lanes, lanes_for
+from permclust.polish.memo import Memo
+from permclust.polish.workspace import Workspace
 from permclust.search.evaluator import Evaluator
 from permclust.search.improver import Improver
-from permclust.search.solution import Solution, by_rank
+from permclust.search.solution import PlannedStart, Solution
 
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
 
-_REMEMBERED_LABELS = 1_000_000  # Of local optima, in all: 8 MB.
 _THOROUGH = 16  # A new best is climbed again, with this many times the tries.
 _DRIFT = 1e-7  # How far, in the objective's unit, an incremental score may be from the full one.
-_CLIMB_COST = 2  # The fewest evaluations for a climb: one to start it, and one to write it back.
+
+
+class _Job(NamedTuple):
+    """A new solution, and the lane that climbs from it. Without a lane it waits for its turn."""
+
+    solution: Solution
+    lane: Lane | None = None
+    task: Task | None = None
 
 
 class Polisher(Improver):
@@ -33,16 +41,11 @@ class Polisher(Improver):
     def __init__(self, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator) -> None:
         self._settings, self._evaluator = settings, evaluator
         self._problem, self._budget = evaluator.problem, evaluator.budget
-        climber = evaluator.scorer.climber()
-        self._incremental = None if climber is None else IncrementalClimb(climber, settings, evaluator, rng)
-        self._general = GeneralClimb(settings, evaluator)
-        assignment = self._problem.feasible_set.assignment
-        self._constrained = (
-            None if assignment is None else ConstrainedClimb(assignment, settings, evaluator, rng)
-        )
-        self._climber_rests = False
+        self._climb = Climb(settings, Workspace(evaluator.scorer, evaluator.budget, rng))
+        self._lanes = Lanes(settings, evaluator, rng)
+        self.works_side_by_side = lanes_for(self._problem) > 0
         self._incumbent = WORST
-        self._optima: dict[int | None, Solution] = {}
+        self._optima = Memo(self._problem.n_points)
         self._intensified: int | None = None
         # Once a decoder has failed to express an optimum, only what it decodes to counts.
         self._encodes_all = hasattr(self._problem.decoder, "encode")
@@ -51,110 +54,88 @@ class Polisher(Improver):
         self._incumbent = WORST
 
     def improve(self, solution: Solution) -> Solution:
-        evaluator, budget = self._evaluator, self._budget
-        if solution.labels is None or budget.remaining < _CLIMB_COST:
-            evaluator.evaluate_all([solution])
-            if budget.remaining < _CLIMB_COST:
+        if isinstance(solution, PlannedStart):
+            solution = self._climb.starting_point(solution)
+        if solution.labels is None or self._budget.remaining < CLIMB_COST:
+            self._evaluator.evaluate_all([solution])
+            if self._budget.remaining < CLIMB_COST:
                 return solution
-        start = self._within_limits(solution)
-        found = self._optima.get(start.partition)
-        if found is not None:
-            budget.spend(cached=1)
-        else:
-            found = self._climb(start, self._settings.tries, thorough=False)
-            if found is evaluator.best and budget.remaining >= _CLIMB_COST:
-                again = self._climb(found, _THOROUGH * self._settings.tries, thorough=True)
-                found = again if again.rank >= found.rank else found
-            self._remember(start, found)
-        self._incumbent = max(self._incumbent, found.rank)
-        evaluator.check_budget()
-        return found
+        start = self._climb.starting_point(solution)
+        found = self._optima.end_of(start)
+        if found is None:
+            return self._accept(start, self._climb(self._task(start)))
+        self._budget.spend(cached=1)
+        return self._noted(found)
+
+    def improve_all(self, solutions: Iterable[Solution]) -> Generator[Solution, None, None]:
+        """Lanes climb ahead, and their optima are accepted in order, so no thread's pace changes the run."""
+        if not self.works_side_by_side:
+            yield from super().improve_all(solutions)
+            return
+        done = threads.in_order(_work_on, self._jobs(solutions))
+        with closing(done), self._lanes.batch():
+            for job, found in done:
+                if job.lane is None or job.task is None or found is None:
+                    yield self.improve(job.solution)
+                    continue
+                was_cut_short = job.lane.loan.remaining < CLIMB_COST
+                self._lanes.settle(job.lane)
+                if was_cut_short and self._budget.remaining >= CLIMB_COST:
+                    found = self._climb(self._task(found))
+                yield self._accept(job.task.start, found)
 
     def intensify(self) -> None:
         """Try every move on the best solution, if moves are cheap."""
         best = self._evaluator.best
-        if self._incremental is None or best is None or best.partition == self._intensified:
+        if self._climb.climber is None or best is None or best.partition == self._intensified:
             return
-        if self._budget.remaining >= _CLIMB_COST:
+        if self._budget.remaining >= CLIMB_COST:
             self._intensified = best.partition
-            self._climb(self._within_limits(best), self._problem.n_points, thorough=True)
+            task = Task(self._climb.starting_point(best), self._problem.n_points, True, self._incumbent)
+            self._write_back(self._climb(task))
 
-    def _within_limits(self, solution: Solution) -> Solution:
-        assert solution.labels is not None
-        fitted = self._problem.fit_to_limits(solution.labels)
-        return solution if fitted is solution.labels else Solution.of_partition(partitions.numbered(fitted))
+    def _jobs(self, solutions: Iterable[Solution]) -> Iterator[_Job]:
+        """Give a lane to each solution whose optimum is not known, and will not be by its turn."""
+        begun = set()
+        for solution in solutions:
+            start, is_new = solution, True
+            if not isinstance(solution, PlannedStart):
+                if solution.labels is None:
+                    self._evaluator.evaluate_all([solution])
+                start = self._climb.starting_point(solution)
+                is_new = start.partition not in begun and self._optima.end_of(start) is None
+                begun.add(start.partition)
+            lane = self._lanes.take() if is_new else None
+            yield _Job(solution) if lane is None else _Job(solution, lane, self._task(start))
 
-    def _remember(self, start: Solution, found: Solution) -> None:
-        if len(self._optima) * self._problem.n_points > _REMEMBERED_LABELS:
-            self._optima.clear()
-        self._optima[start.partition] = found
-        self._optima[found.partition] = found
+    def _task(self, start: Solution) -> Task:
+        return Task(start, self._settings.tries, False, self._incumbent)
 
-    def _climb(self, start: Solution, tries: int, thorough: bool) -> Solution:
-        """A local optimum near ``start``, which the evaluator has seen if it is the best so far."""
-        self._budget.spend(computed=1)
-        if self._constrained is not None:
-            found = self._climb_within_rules(self._constrained, start, tries, thorough)
-        elif self._incremental is None:
-            found = self._general(self._mended(start), tries)
-        else:
-            found = self._incremental(start, tries, thorough, self._incumbent)
-            if not found.feasible:
-                found = self._recover(found, start, tries)
-        if not self._encodes_all or self._evaluator.would_improve(found):
-            self._write_back(found)
+    def _accept(self, start: Solution, found: Solution) -> Solution:
+        """Take the end of a climb into the run. A new best is climbed once more, thoroughly."""
+        self._write_back(found)
+        if found is self._evaluator.best and self._budget.remaining >= CLIMB_COST:
+            again = self._climb(Task(found, _THOROUGH * self._settings.tries, True, self._incumbent))
+            self._write_back(again)
+            found = again if again.rank >= found.rank else found
+        self._optima.remember(start, found)
+        return self._noted(found)
+
+    def _noted(self, found: Solution) -> Solution:
+        self._incumbent = max(self._incumbent, found.rank)
+        self._evaluator.check_budget()
         return found
-
-    def _climb_within_rules(
-        self, constrained: ConstrainedClimb, start: Solution, tries: int, thorough: bool
-    ) -> Solution:
-        """The objective's climber makes no exchange, and knows no pair and no ceiling.
-
-        Its optimum is a good start even if it breaks a rule. But it would draw every climb to the same
-        place, so after breaking one it sits out the next climb.
-        """
-        found = start
-        if self._incremental is None or self._climber_rests:
-            self._climber_rests = False
-        else:
-            found = self._incremental(start, tries, thorough, self._incumbent)
-            assert found.labels is not None
-            self._climber_rests = not found.feasible
-            if found.feasible and np.bincount(found.labels).min() > self._problem.limits.floor:
-                return found
-        found = constrained(found, tries, self._incumbent)
-        needs_general = self._incremental is None or self._problem.settings["constraints"]
-        if needs_general and self._budget.remaining >= _CLIMB_COST:
-            self._budget.spend(computed=1)
-            found = self._general(max(self._mended(found), found, key=by_rank), tries)
-        return found
-
-    def _recover(self, infeasible: Solution, start: Solution, tries: int) -> Solution:
-        """Repair the end of a climb that ignored the constraints, or else climb again with them in view."""
-        found = self._optima.get(infeasible.partition, infeasible)  # Many climbs end at one place.
-        if found is infeasible and self._budget.remaining >= _CLIMB_COST:
-            self._budget.spend(computed=1)
-            found = max(self._mended(infeasible), infeasible, key=by_rank)
-            if found.feasible:
-                self._remember(infeasible, found)
-        has_own_rules = bool(self._problem.settings["constraints"])
-        if has_own_rules and not found.feasible and self._budget.remaining >= _CLIMB_COST:
-            self._budget.spend(computed=1)
-            found = self._general(max(self._mended(start), found, key=by_rank), tries)
-        return found
-
-    def _mended(self, solution: Solution) -> Solution:
-        """A scored solution, with each broken constraint repaired as far as it can be."""
-        assert solution.labels is not None
-        scorer = self._evaluator.scorer
-        labels, k, hashed = partitions.numbered(repaired(scorer.partition(solution.labels)))
-        mended = Solution.of_partition((labels, k, hashed))
-        mended.rank = scorer.rank(labels)
-        return mended
 
     def _write_back(self, found: Solution) -> None:
+        """Show the evaluator a solution that may be the best, or whose rank cannot be taken on trust."""
+        if self._encodes_all and not self._evaluator.would_improve(found):
+            return
         feasibility, score = found.rank
         promised: Rank = feasibility, score - _DRIFT * self._problem.objective.unit(score)
         self._evaluator.evaluate_all([found])
         if found.rank < promised:
             self._encodes_all = False
+
+
+def _work_on(job: _Job) -> tuple[_Job, Solution | None]:
+    return job, None if job.lane is None or job.task is None else job.lane.climb(job.task)

@@ -24,6 +24,8 @@ class Budget:
         self._cached = 0
         self._trial_moves = 0
         self._evaluations = 0
+        self._on_loan = 0.0
+        self._is_recalled = False
         self._iterations = 0
         self._last_gain = WORST
         self._iteration_of_last_gain = 0
@@ -35,8 +37,13 @@ class Budget:
 
     @property
     def remaining(self) -> float:
-        """Whole evaluations left."""
-        return self._limit - self._evaluations
+        """Whole evaluations left, and not on loan."""
+        return self._limit - self._evaluations - self._on_loan
+
+    @property
+    def can_step(self) -> bool:
+        """Whether a climb has time, and an evaluation besides the one that it keeps for writing back."""
+        return self.remaining > 1 and not self.out_of_time
 
     @property
     def iterations(self) -> int:
@@ -50,8 +57,8 @@ class Budget:
 
     @property
     def out_of_time(self) -> bool:
-        """Whether the time limit has passed."""
-        return self.stop.seconds is not None and self.seconds >= self.stop.seconds
+        """Whether the time limit has passed, or a loan was recalled."""
+        return self._is_recalled or (self.stop.seconds is not None and self.seconds >= self.stop.seconds)
 
     @property
     def counts(self) -> Counts:
@@ -64,6 +71,23 @@ class Budget:
         self._cached += cached
         self._trial_moves += trial_moves
         self._evaluations = self._computed + self._cached + math.ceil(self._trial_moves / self._n_points)
+
+    def lend(self, evaluations: int) -> "Budget":
+        """A budget of its own, on the same clock, for work on another thread. `settle` ends the loan."""
+        loan = Budget(self.stop, self._n_points)
+        loan._limit, loan._start = evaluations, self._start
+        self._on_loan += evaluations
+        return loan
+
+    def settle(self, loan: "Budget") -> None:
+        """Charge for what was spent of a ``loan``, and take back the rest."""
+        self._on_loan -= loan._limit
+        self.spend(loan._computed, loan._cached, loan._trial_moves)
+
+    def recall(self, loan: "Budget") -> None:
+        """End a ``loan`` whose work is dropped. Its thread sees that as the end of its time."""
+        self._on_loan -= loan._limit
+        loan._is_recalled = True
 
     def take_over(self, stage: "Budget") -> None:
         """Charge for what an earlier stage of the run used, which may have had fewer points."""
@@ -90,7 +114,7 @@ class Budget:
 
     def check(self) -> None:
         """Stop if no evaluation or no time is left."""
-        if self.remaining < 1:
+        if self._evaluations >= self._limit:
             raise Stopped("evaluations")
         if self.out_of_time:
             raise Stopped("seconds")

@@ -1,6 +1,6 @@
 """What local search is to a run: it turns new solutions into scored ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
@@ -17,9 +17,16 @@ if TYPE_CHECKING:
 class Improver:
     """A local search within one run. A subclass writes `improve`."""
 
+    #: Whether `improve_all` gains from being given several solutions.
+    works_side_by_side = False
+
     def improve(self, solution: Solution) -> Solution:
         """A scored solution: ``solution`` itself, or a better one near it."""
         raise NotImplementedError
+
+    def improve_all(self, solutions: Iterable[Solution]) -> Generator[Solution, None, None]:
+        """`improve` for each solution in turn. All of them are made before the first is yielded."""
+        yield from map(self.improve, list(solutions))
 
     def restart(self) -> None:
         """Called when the search starts afresh."""

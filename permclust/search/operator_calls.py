@@ -9,7 +9,7 @@ from permclust._support import checks
 from permclust.objectives.ranks import WORST, Rank
 from permclust.search.credit import Call
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import Solution
+from permclust.search.solution import PlannedStart, Solution
 from permclust_operators.traits import traits_of
 
 
@@ -17,7 +17,10 @@ class StatefulOperator(Protocol):
     """An operator that remembers its earlier calls, or looks at the run, as `MergedCells` does."""
 
     def in_run(self, evaluator: Evaluator) -> Callable[..., Any]:
-        """The operator to call in one run."""
+        """The operator to call in one run.
+
+        A construction may also have a method ``plan(rng)``, which returns a `Builder` for any thread to call.
+        """
 
 
 class Caller:
@@ -25,8 +28,9 @@ class Caller:
 
     def __init__(self, operator: Any, evaluator: Evaluator, rng: np.random.Generator) -> None:
         self.tally = evaluator.tallies.of(operator)
-        if hasattr(operator, "in_run"):
+        if is_stateful := hasattr(operator, "in_run"):
             operator = operator.in_run(evaluator.borrowed())
+        self._plan = getattr(operator, "plan", None) if is_stateful else None
         self._traits = traits_of(operator)
         self._on_labels = self._traits.label_form is not None
         self._function = self._traits.label_form or operator
@@ -48,6 +52,13 @@ class Caller:
             n, name = self._problem.n_points, self.tally.name
             return [Solution.of_partition(checks.partition(labels, n, name), call) for labels in outputs]
         return [Solution(permutation, call) for permutation in outputs]
+
+    def planned(self) -> list[Solution]:
+        """A call of a construction, which leaves the building for later if it can."""
+        if self._plan is None:
+            return self()
+        self.tally.calls += 1
+        return [PlannedStart(self._plan(self._rng), Call(self.tally, (), self._to_beat(())))]
 
     def sample(self, parent: Solution, count: int) -> list[Solution]:
         """``count`` mutations of a scored solution."""

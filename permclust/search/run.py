@@ -1,7 +1,8 @@
 """The run that a permutation search drives."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 
 from permclust.objectives.ranks import WORST, Rank, beats
 from permclust.search.credit import credit
@@ -22,7 +23,7 @@ class Run:
     def __init__(
         self,
         evaluator: Evaluator,
-        construct: Callable[[], list[Solution]],
+        construct: Callable[[bool], list[Solution]],
         improver: Improver | None,
         restart_after: int | None,
     ) -> None:
@@ -40,26 +41,40 @@ class Run:
             self._improver.restart()
         given, self._unused_starts = self._unused_starts, []
         solutions = self.finish([Solution(permutation) for permutation in given])
+        side_by_side = self._improver is not None and self._improver.works_side_by_side
         while len(solutions) < count:
-            self._evaluator.check_budget()
-            solutions += self.finish(self._construct())
+            # The first goes alone, since its rank lets the other climbs give up early.
+            together = side_by_side and bool(solutions)
+            solutions += self.finish(self._new_starts(count - len(solutions) if together else 1, together))
         return solutions
 
-    def finish(self, children: list[Solution]) -> list[Solution]:
-        """Improve new solutions if there is a local search, score them, and credit their operators."""
-        finished = list(children)
+    def _new_starts(self, count: int, planned: bool) -> Iterator[Solution]:
+        for _ in range(count):
+            self._evaluator.check_budget()
+            yield from self._construct(planned)
+
+    def finish(self, new: Iterable[Solution]) -> list[Solution]:
+        """Improve new solutions if there is a local search, score them, and credit their operators.
+
+        Given a generator, local search may begin on the first solutions while the others are being made.
+        """
+        children: list[Solution] = []
+        finished: list[Solution] = []
         try:
             if self._improver is None:
+                finished = children = list(new)
                 self._evaluator.evaluate_all(children)
             else:
-                for place, child in enumerate(children):
-                    finished[place] = self._improver.improve(child)
+                with closing(self._improver.improve_all(_recorded(new, children))) as improved:
+                    for found in improved:
+                        finished.append(found)
         finally:  # The run may end halfway, and what was scored by then still counts.
-            for child, found in zip(children, finished, strict=True):
+            for child, found in zip(children, finished + children[len(finished) :], strict=True):
                 call = child.origin
                 if call is not None and found.rank > call.to_beat and beats(found.rank, call.to_beat):
                     credit(child)
                 child.origin = None
+        self._evaluator.finalists.offer(finished)
         return finished
 
     def stuck(self, rank: Rank) -> bool:
@@ -74,3 +89,9 @@ class Run:
         if self._improver is not None:
             self._improver.intensify()
         return True
+
+
+def _recorded(solutions: Iterable[Solution], record: list[Solution]) -> Iterator[Solution]:
+    for solution in solutions:
+        record.append(solution)
+        yield solution

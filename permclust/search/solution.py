@@ -1,13 +1,20 @@
 """One member of a search."""
 
+from collections.abc import Callable
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import numpy as np
 
 from permclust.objectives.ranks import WORST, Rank
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
+    from permclust.objectives import Scorer
     from permclust.search.credit import Call
+
+#: Makes a start's labels, with the scorer and the generator of the thread that will climb from it.
+Builder: TypeAlias = Callable[["Scorer", np.random.Generator], Labels]
 
 
 class Solution:
@@ -42,10 +49,13 @@ class Solution:
         self.origin = origin
 
     @classmethod
-    def of_partition(cls, numbered: tuple[Labels, int, int], origin: "Call | None" = None) -> Self:
+    def of_partition(
+        cls, numbered: tuple[Labels, int, int], origin: "Call | None" = None, rank: Rank = WORST
+    ) -> Self:
         """A solution from what `partitions.numbered` returns."""
         solution = cls(None, origin)
         solution.labels, solution.n_clusters, solution.partition = numbered
+        solution.rank = rank
         return solution
 
     @property
@@ -77,6 +87,14 @@ class Solution:
         if self.permutation is None or other.permutation is None:
             return False
         return self.permutation.tobytes() == other.permutation.tobytes()
+
+
+class PlannedStart(Solution):
+    """A start that has no labels yet. Only a local search that works side by side is given one."""
+
+    def __init__(self, build: Builder, origin: "Call") -> None:
+        super().__init__(None, origin)
+        self.build = build
 
 
 #: The key by which solutions are sorted, worst first.

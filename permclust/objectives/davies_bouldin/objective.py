@@ -27,6 +27,7 @@ class DaviesBouldin(Objective):
     needs_every_partition = True
     guards = "all"
     scores_any_rows = True
+    thread_safe = True
     best_score = 0.0
 
     @property

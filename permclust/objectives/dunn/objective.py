@@ -22,6 +22,7 @@ class Dunn(Objective):
     needs_exact_distances = True
     guards = "all"
     scores_any_rows = True
+    thread_safe = True
     best_score = HIGHEST_RATIO
 
     @property

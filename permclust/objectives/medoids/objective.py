@@ -29,6 +29,7 @@ class Medoids(Objective):
     needs_every_partition = True
     needs_exact_distances = True
     scores_any_rows = True
+    thread_safe = True
 
     @property
     def name(self) -> str:

@@ -26,7 +26,9 @@ from permclust_operators.protocols import Labels
 
 _VISITS_PER_CALL = 40_000_000  # Points visited in one call of the kernel, which Ctrl-C must wait for.
 _SETTLED_PAIRS = 2**14
+_MOST_NEWS = 2**11
 _TINY = 5  # With no floor, a cluster this small may gain from points that are nowhere near it.
+_SMALL = 32  # A sweep that tries every move offers them to clusters up to this size.
 _PROMISING = -1.0
 
 
@@ -34,10 +36,12 @@ class Memory(NamedTuple):
     """The pairs of clusters between which no move helped, in a hash table.
 
     A cluster's hash is the sum of its points' random ``tags``. Another ``epoch`` matches no earlier entry.
+    ``news`` lists the latest entries, after their number.
     """
 
     tags: Ints
     settled: Ints
+    news: Ints
     epoch: int
 
 
@@ -58,6 +62,7 @@ class SilhouetteClimber:
         self._sums, self._fit, self._variant, self._limits = sums, fit, variant, limits
         self._tags = _tags(len(fit.own))
         self._settled = np.zeros(_SETTLED_PAIRS, dtype=np.int64)
+        self._news = np.zeros(1 + _MOST_NEWS, dtype=np.int64)
         self._climbs = 0
 
     @property
@@ -71,14 +76,23 @@ class SilhouetteClimber:
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         n, limits, table = len(self._tags), self._limits, self._sums.table
         if effort.tries >= n:
-            tiny = n
+            tiny = _SMALL
         else:
             tiny = min(_TINY, n // (2 * count_clusters(table.sizes))) if limits.floor == 1 else 0
         moves = Moves(self._variant, limits.floor, limits.fewest if effort.merge else n, effort.tries, tiny)
-        memory = Memory(self._tags, self._settled, self._climbs if effort.thorough else 0)
+        memory = Memory(self._tags, self._settled, self._news, self._climbs if effort.thorough else 0)
         allowance = min(effort.allowance, max(_VISITS_PER_CALL // n, 2 * effort.tries))
         score, left = _sweep(self._sums.distances, table, self._fit, moves, memory, allowance)
         return Sweep(score, allowance - left, complete=left > 0)
+
+    def lessons(self) -> Ints:
+        pairs = self._news[1 : 1 + self._news[0]].copy()
+        self._news[0] = 0
+        return pairs
+
+    def learn(self, lessons: list[Ints]) -> None:
+        pairs = np.concatenate(lessons)
+        self._settled[pairs & (_SETTLED_PAIRS - 1)] = pairs
 
 
 @lru_cache(maxsize=8)
@@ -92,7 +106,7 @@ def _sweep(
 ) -> tuple[float, int]:
     """Visit each pair of clusters that border on each other. Returns the score and the allowance left."""
     sizes, labels, tags, settled = table.sizes, table.labels, memory.tags, memory.settled
-    slots = len(sizes)
+    news, slots = memory.news, len(sizes)
     score = measure(table, fit, moves.variant)
     k = count_clusters(sizes)
     borders = _promising_borders(table, fit, min(slots, 2 * moves.tries))
@@ -136,6 +150,8 @@ def _sweep(
                 hashes[a], hashes[b] = hash_a, both - hash_a
             elif allowance > 0:
                 settled[entry] = pair
+                news[0] = min(news[0] + 1, _MOST_NEWS)
+                news[news[0]] = pair
     return score, allowance
 
 

@@ -38,6 +38,7 @@ class Silhouette(Objective):
 
     guards = "all"
     scores_any_rows = True
+    thread_safe = True
     best_score = 1.0
 
     def __post_init__(self) -> None:

@@ -22,6 +22,7 @@ class SumOfSquares(Objective):
     needs_coordinates = True
     needs_matrix = False
     scores_any_rows = True
+    thread_safe = True
 
     @property
     def name(self) -> str:
