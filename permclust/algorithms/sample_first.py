@@ -23,26 +23,21 @@ class SampleFirst:
     coarse: Problem
 
     def run(self, evaluator: Evaluator, rng: np.random.Generator) -> None:
-        """The run ends as that on the sample did, unless its answer proves infeasible for all the points."""
+        """The run ends as that on the sample did, unless the answer proves infeasible for all the points."""
         on_sample = evaluator.for_problem(self.coarse)
         try:
             self.search.run(on_sample, rng)
         except (Stopped, KeyboardInterrupt) as ending:
             if on_sample.best is None:
                 raise
+            assert on_sample.best.labels is not None
             evaluator.take_over(on_sample)
-            start = on_sample.finalists.choose(on_sample.best, lambda one: self._extended(one, evaluator))
+            labels = self.coarse.row_labels(on_sample.best.labels)[evaluator.problem.rows]
+            start = Solution.of_partition(partitions.numbered(labels))
             if isinstance(ending, KeyboardInterrupt):
                 evaluator.evaluate_all([start])
                 raise
-            polished = self.search.begin(evaluator, rng).finish([start])[0]
+            (polished,) = self.search.begin(evaluator, rng).finish([start])
             if polished.feasible or str(ending) == "callback":
                 raise
         self.search.run(evaluator, rng)
-
-    def _extended(self, solution: Solution, evaluator: Evaluator) -> Solution:
-        """A solution of the sample, as a scored one of all the points."""
-        assert solution.labels is not None
-        numbered = partitions.numbered(self.coarse.row_labels(solution.labels)[evaluator.problem.rows])
-        evaluator.budget.spend(computed=1)
-        return Solution.of_partition(numbered, rank=evaluator.scorer.rank(numbered[0]))

@@ -16,7 +16,8 @@ _TINY = 25  # Fewer points are too few to judge by, and easy for either decoder.
 _SAMPLED = 32  # Rows and columns of the matrix from which its lower quartile is estimated.
 _FEW_COLUMNS = 3  # In so few dimensions a path can go round a stray point or two.
 _STRAYS = 5
-_MOST_LEVELS = 400  # With k free, `LongEdges` scores every k for each permutation.
+_MOST_LEVELS = 400  # With k free, `LongEdges` scores every k for each permutation,
+_MOST_SUMS = 10**6  # from a table with a sum for each k and each point.
 
 
 def default_decoder(problem: "Problem") -> Decoder:
@@ -37,7 +38,8 @@ def default_decoder(problem: "Problem") -> Decoder:
     n, distances, path = problem.n_points, problem.distances, problem.space.path
     if n < _TINY:
         return LongEdges()
-    if problem.limits.most - problem.limits.fewest > _MOST_LEVELS:
+    levels = problem.limits.most - problem.limits.fewest
+    if levels > _MOST_LEVELS or levels * n > _MOST_SUMS:
         return Separators()
 
     steps = distances[path[:-1], path[1:]]

@@ -2,46 +2,24 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from permclust._support import partitions
-from permclust.constraints import Limits
 from permclust.objectives import Scorer
-from permclust.objectives.ranks import highest_level
-from permclust.polish.agglomeration import MergeCost, agglomerate
-from permclust.polish.cells import HIGHEST_POWER, cover
+from permclust.polish.cells import cover
+from permclust.polish.recipes import Recipe, first_recipe, later_recipe
 from permclust.problem import Problem
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Builder
-from permclust_operators.draws import below
 from permclust_operators.protocols import Labels, Permutation
 from permclust_operators.traits import Traits
 
-_WARD = MergeCost(1.0)
-_COSTS = (MergeCost(0.0), MergeCost(0.5), _WARD)
-_SPARE_CELLS = 8  # Beyond those for the clusters, so that even a small k has cells to choose from.
-_MOST_EXTRA_CELLS = 100  # Merging costs the square of their number.
 _ALWAYS_AFFORDABLE = 128  # Under a time limit, starts go beyond this k only as far as the time left allows.
 _CLOCK_TICK = 1e-6
-_GOLDEN_RATIO = 0.618  # Steps of this size cover a range evenly, however few they are.
-_BELOW, _ABOVE = 0.75, 1.4  # A later start looks at this range of multiples of its k.
-_NEAR_THE_BEST_EVERY = 4  # One start in this many looks near the best k so far,
-_DENSE_EVERY = 3  # and one in this many for dense clusters that lie close, beside sparse ones.
-
-
-class _Recipe(NamedTuple):
-    """The range of k, the number of cells, the power by which their seeds are drawn, and how they merge."""
-
-    fewest: int
-    most: int
-    cells: int
-    power: int | None
-    cost: MergeCost
 
 
 @dataclass(frozen=True)
@@ -56,7 +34,7 @@ class MergedCells:
     def __call__(self, problem: Problem, rng: np.random.Generator) -> Permutation:
         labels = problem.objective.start(problem, rng)
         if labels is None:
-            labels = _build(_first_recipe(problem), problem.scorer(), rng)
+            labels = first_recipe(problem.limits).build(problem.scorer(), rng)
         return problem.join(labels)
 
     def in_run(self, evaluator: Evaluator) -> Callable[..., Any]:
@@ -67,6 +45,7 @@ class MergedCells:
 class _Starts:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
+        self._limits = evaluator.problem.limits
         self._turns = count()
         self._affordable_k = _ALWAYS_AFFORDABLE
 
@@ -82,78 +61,55 @@ class _Starts:
 
     def plan(self, rng: np.random.Generator) -> Builder:
         """Choose the next start's recipe. Building it is most of the work, and any thread can do that."""
-        evaluator, problem = self._evaluator, self._evaluator.problem
-        budget = evaluator.budget
+        problem, budget, best = self._evaluator.problem, self._evaluator.budget, self._evaluator.best
         if (labels := problem.objective.start(problem, rng)) is not None:
             return lambda scorer, rng: labels
-        recipe = _recipe_for(next(self._turns), evaluator, rng)
+        turn = next(self._turns)
+        if turn == 0 or best is None:
+            recipe = first_recipe(self._limits)
+        else:
+            recipe = later_recipe(turn, self._limits, best.n_clusters, rng)
         if budget.stop.seconds is not None:
-            recipe = _up_to(recipe, max(self._affordable_k, problem.limits.fewest))
+            recipe = recipe.up_to(max(self._affordable_k, problem.limits.fewest))
         if budget.remaining < 2:  # Nothing is left for choosing a level.
             return lambda scorer, rng: cover(problem, recipe.fewest, recipe.power, rng)[0]
         budget.spend(computed=1)
-        return partial(_build if budget.stop.seconds is None else self._build_timed, recipe)
+        build = recipe.build if budget.stop.seconds is None else partial(self._build_timed, recipe)
+        if best is None and problem.sampled and recipe.most == self._limits.most:
+            return lambda scorer, rng: self._unflattered(build(scorer, rng), scorer, rng)
+        return build
 
-    def _build_timed(self, recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
+    def _build_timed(self, recipe: Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
         """A start cannot be cut short, and its time grows at most as the square of k."""
         budget = self._evaluator.budget
         began = budget.seconds
-        labels = _build(recipe, scorer, rng)
-        seconds, seconds_left = (
-            budget.seconds - began,
-            max(0.0, (budget.stop.seconds or 0.0) - budget.seconds),
-        )
-        growth = math.sqrt(seconds_left / max(seconds, _CLOCK_TICK))
-        self._affordable_k = max(_ALWAYS_AFFORDABLE, int(recipe.most * growth))
+        labels = recipe.build(scorer, rng)
+        seconds = max(budget.seconds - began, _CLOCK_TICK)
+        seconds_left = max(0.0, (budget.stop.seconds or 0.0) - budget.seconds)
+        self._affordable_k = max(_ALWAYS_AFFORDABLE, int(recipe.most * math.sqrt(seconds_left / seconds)))
         return labels
 
+    def _unflattered(self, first: Labels, scorer: Scorer, rng: np.random.Generator) -> Labels:
+        """The first start on a sample, which also decides how many clusters the later ones look for.
 
-def _up_to(recipe: _Recipe, most: int) -> _Recipe:
-    if recipe.most <= most:
-        return recipe
-    cells = min(recipe.cells, most + _MOST_EXTRA_CELLS)
-    return recipe._replace(fewest=min(recipe.fewest, most), most=most, cells=cells)
-
-
-def _first_recipe(problem: Problem) -> _Recipe:
-    limits = problem.limits
-    cells = limits.most + min(limits.most // 2, _MOST_EXTRA_CELLS) + _SPARE_CELLS
-    return _Recipe(limits.fewest, limits.most, min(cells, problem.n_points), None, _WARD)
-
-
-def _recipe_for(turn: int, evaluator: Evaluator, rng: np.random.Generator) -> _Recipe:
-    first = _first_recipe(evaluator.problem)
-    if turn == 0 or evaluator.best is None:
-        return first
-    if turn == 1:
-        return first._replace(power=HIGHEST_POWER, cost=MergeCost(0.0))
-
-    fewest, most = _range_of_k(turn, evaluator.problem.limits, evaluator.best.n_clusters, rng)
-    most_cells = min(first.cells, 3 * most + _SPARE_CELLS)
-    if (turn + 1) % _DENSE_EVERY == 0:
-        return _Recipe(fewest, most, most_cells, 0, MergeCost(0.5, relative=True))
-    cells = int(most * (most_cells / most) ** rng.random())
-    return _Recipe(fewest, most, cells, None, _COSTS[below(len(_COSTS), rng)])
+        Clusters of few points fit a sample better than they fit other rows. So starts go beyond the square
+        root of its size only if the first is best there, and still is on rows that were held out.
+        """
+        problem, k = scorer.problem, int(first.max()) + 1
+        usual = math.isqrt(problem.n_points)
+        if not self._limits.fewest < usual < self._limits.most:
+            return first
+        if k <= usual:
+            self._limits = replace(self._limits, most=min(max(usual, 2 * k), self._limits.most))
+            return first
+        fewer = replace(self._limits, most=usual)
+        rival = first_recipe(fewer).build(scorer, rng)
+        if _held_out_score(first, problem) > _held_out_score(rival, problem):
+            return first
+        self._limits = fewer
+        return rival
 
 
-def _range_of_k(turn: int, limits: Limits, best_k: int, rng: np.random.Generator) -> tuple[int, int]:
-    place = (turn * _GOLDEN_RATIO + 0.1 * rng.random()) % 1
-    middle = limits.fewest * (limits.most / limits.fewest) ** place
-    if (turn + 1) % _NEAR_THE_BEST_EVERY == 0:
-        middle = max(best_k, limits.fewest)
-    return max(limits.fewest, int(middle * _BELOW)), min(limits.most, int(middle * _ABOVE) + 1)
-
-
-def _build(recipe: _Recipe, scorer: Scorer, rng: np.random.Generator) -> Labels:
-    problem = scorer.problem
-    cells, n_cells = cover(problem, recipe.cells, recipe.power, rng)
-    if n_cells <= recipe.fewest:
-        return cells
-    between = scorer.table.between(cells)
-    merges, forced = agglomerate(cells, between, recipe.cost, problem.limits.floor, recipe.fewest)
-    level = min(max(forced, n_cells - recipe.most), len(merges))
-    if level < len(merges):
-        # By score alone: whole cells break rules on borders, which the climb will mend.
-        level += highest_level(scorer.score_levels(cells, merges, skip=level))
-    scorer.table.expect_merges(cells, merges[:level])
-    return partitions.merged(cells, merges[:level])[0]
+def _held_out_score(labels: Labels, problem: Problem) -> float:
+    value = problem.objective.value_of_rows(*problem.row_map.held_out(labels), problem)
+    return -value if problem.objective.minimised else value

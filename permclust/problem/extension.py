@@ -144,14 +144,14 @@ def _with_enough_members(metric: Metric, sample: Ints, sample_labels: Labels) ->
     return _NearestCluster(metric, np.concatenate([members, more]), labels, np.maximum(sizes, _MEMBERS))
 
 
-def mean_distances(metric: Metric, members: Ints, labels: Labels) -> Floats:
-    """k by n: each row's mean distance to each cluster of ``members``, which carry ``labels``."""
+def mean_distances(metric: Metric, rows: Ints, members: Ints, labels: Labels) -> Floats:
+    """k by m: the mean distance from each of ``rows`` to each cluster of ``members``, which carry ``labels``."""
     sizes = np.bincount(labels)[:, None]
-    memory.require(8 * len(sizes) * metric.n_rows, "resizing the clusters", "fewer clusters need less")
-    means = np.empty((len(sizes), metric.n_rows))
+    memory.require(8 * len(sizes) * len(rows), "resizing the clusters", "fewer clusters need less")
+    means = np.empty((len(sizes), len(rows)))
 
     def store(part: slice, sums: Floats) -> None:
         means[:, part] = sums / sizes
 
-    sum_by_cluster(metric, np.arange(metric.n_rows), members, labels, store, "Resizing")
+    sum_by_cluster(metric, rows, members, labels, store, "Measuring the clusters")
     return means

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.clusters.spanning_tree import spanning_tree
+from permclust.clusters.spanning_tree import prim_order
 from permclust.problem.outliers import SPACING_RANK
 from permclust.problem.requested import HANDFUL
-from permclust_operators.geometry import Geometry
 from permclust_operators.jit import kernel
 
 _APART = 2.0  # A group is plain when its gap is this many times the longest edge within it.
@@ -48,9 +47,9 @@ class Groups:
 
 
 def find_groups(distances: Matrix) -> Groups:
-    """Survey a space, in the time that it takes to read half of its matrix."""
+    """Survey a space, in the time that it takes to read its matrix."""
     n = len(distances)
-    order, _, lengths = spanning_tree(Geometry.of_matrix(distances))
+    order, lengths = prim_order(distances)
     edges = np.concatenate([[np.inf], lengths[1:], [np.inf]])  # Edge i comes just before place i.
     first_of_run = np.maximum.accumulate(np.where(edges[:-1] > 0, np.arange(n), 0))
     original = np.empty(n, dtype=np.int64)

@@ -61,7 +61,7 @@ class RowMap:
         k, metric = int(labels.max()) + 1, self.kept.metric
 
         def distance_to(rows: Ints) -> Floats:
-            return extension.mean_distances(metric, rows, np.zeros_like(rows))[0]
+            return extension.mean_distances(metric, np.arange(metric.n_rows), rows, np.zeros_like(rows))[0]
 
         extended = Limits(k, k, floor).fit(self._extended(labels), distance_to)
         partitions.renumber(extended, k)
@@ -71,9 +71,17 @@ class RowMap:
         """`row_labels` for a sample, under the rules of an ``assignment`` of the kept rows."""
         extended = self._extended(labels)
         if not assignment.allows(extended):
-            costs = extension.mean_distances(self.kept.metric, self.sample, labels)
+            costs = extension.mean_distances(self.kept.metric, np.arange(len(extended)), self.sample, labels)
             extended = assignment.repair(costs, extended)
         return self.with_outliers(partitions.numbered(extended)[0])
+
+    def held_out(self, labels: Labels) -> tuple[Ints, Labels]:
+        """As many random rows as the sample has, but outside it, each in its nearest cluster of ``labels``."""
+        n = len(self.kept.rows)
+        drawn = np.random.default_rng(1).choice(n, min(n, 2 * len(self.sample)), replace=False)
+        others = np.sort(drawn[~np.isin(drawn, self.sample)][: len(self.sample)])
+        nearest = extension.mean_distances(self.kept.metric, others, self.sample, labels).argmin(axis=0)
+        return self.kept.rows[others], np.unique(nearest, return_inverse=True)[1]
 
     def _extended(self, labels: Labels) -> Labels:
         kept = self.kept

@@ -14,13 +14,14 @@ from permclust._support import memory
 from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.metrics.base import Metric
 from permclust.metrics.scan import Scan
+from permclust.problem.outliers import SPACING_RANK
 from permclust.problem.requested import HANDFUL
 from permclust_operators.jit import kernel
 
 USUAL_SIZE = 5000
 POINTS_PER_CLUSTER = 20  # Enough to show where a cluster lies, and how wide it is.
 _FEWEST_CLUSTERS = 10  # A sample must have room for a handful of points in at least this many.
-_FAR_SHARE = 0.1  # The share of a sample that is kept for far rows.
+_FAR_SHARE = 0.1  # The most far rows, as a share of the even sample.
 _FAR = 3  # In spacings. Outliers and islands are farther off than this, so none is passed over.
 _UNRESOLVED = 0.05  # With more of its own points far off, a sample is too thin for the data's many clusters.
 _FIRST_PIVOTS, _PIVOT_GROWTH = 32, 4
@@ -31,42 +32,45 @@ _ROWS_AT_ONCE = 2**16
 class _EvenSample:
     """Random ``rows``, in random order.
 
-    A point's ``reach`` is the distance within which it has a handful of points. The ``spacing`` beside it is
-    the reach of the farthest of those, which for an isolated point is the spacing across the gap.
+    A point's ``reach`` is the distance within which it has a handful of points. The farthest of those is
+    ``across`` from it: across the gap, if the point is isolated. Its ``spacing`` is that around this one.
     """
 
     rows: Ints
     reach: Floats
+    across: Ints
     spacing: Floats
 
     @classmethod
     def of(cls, metric: Metric, size: int) -> "_EvenSample":
         rows = np.random.default_rng(0).choice(metric.n_rows, size, replace=False)
-        reach, least_gap, farthest = np.empty(size), np.empty(size), np.empty(size, dtype=np.int64)
+        reach, spacing, across = np.empty(size), np.empty(size), np.empty(size, dtype=np.int64)
         fill, step = metric.against(rows), metric.block_rows(size)
 
         def work(start: int) -> None:
             part = slice(start, start + step)
             block = np.empty((len(rows[part]), size), dtype=np.float32)
             fill(rows[part], block)
-            _nearest_handful(block, reach[part], farthest[part], least_gap[part])
+            _survey(block, reach[part], across[part], spacing[part])
 
         threads.for_each(work, range(0, size, step), threaded=metric.threaded)
-        spacing = np.where(reach > 0, reach, least_gap)  # Copies have no spacing but that to other points.
-        return cls(rows, reach, spacing[farthest])
+        return cls(rows, reach, across, spacing[across])
 
     @property
     def is_too_thin(self) -> bool:
-        return bool(np.mean(self.reach > _FAR * self.spacing) > _UNRESOLVED)
+        """Whether many of its points are in groups of less than a handful, beside groups of more."""
+        beside = self.reach[self.across]
+        return bool(np.mean((self.reach > _FAR * beside) & (beside > 0)) > _UNRESOLVED)
 
 
 def choose(
-    metric: Metric, memory_limit: int, fewest: int, most: int, may_be_fewer: bool, named: Ints
+    metric: Metric, memory_limit: int, fewest: int, n_clusters: int, may_grow: bool, named: Ints
 ) -> Ints:
     """Every row if the matrix fits, and otherwise a sample, which depends on the data alone.
 
-    The sample has room for the ``most`` clusters. If they ``may_be_fewer``, it grows that large only
-    while the data shows more of them than it can tell apart. It holds the rows that are ``named`` in a pair.
+    The sample must have room for the ``fewest`` clusters, and suits ``n_clusters`` if memory allows. If it
+    ``may_grow``, it does so while the data has more clusters than it can show. It holds the rows that are
+    ``named`` in a pair.
     """
     n, room = metric.n_rows, math.isqrt(memory_limit // 4)
     if n <= room:
@@ -78,15 +82,20 @@ def choose(
             f"for its distances, but memory_limit is {memory.text(memory_limit)}"
         )
 
-    def size_for(k: int) -> int:
-        return min(room - len(named), max(USUAL_SIZE, POINTS_PER_CLUSTER * k))
-
-    size, largest = size_for(2 * fewest), size_for(most)
-    size = min(size, largest) if may_be_fewer else largest
-    while (even := _EvenSample.of(metric, size - int(_FAR_SHARE * size))).is_too_thin and size < largest:
+    room -= len(named)
+    largest = room - int(_FAR_SHARE * room)
+    size = min(largest, max(USUAL_SIZE, POINTS_PER_CLUSTER * n_clusters))
+    even = _EvenSample.of(metric, size)
+    while may_grow and size < largest and even.is_too_thin:
         size = min(2 * size, largest)
-    far = _spread_out(metric, *_far_rows(metric, even), size - len(even.rows))
+        even = _EvenSample.of(metric, size)
+    far = _spread_out(metric, *_far_rows(metric, even), int(_FAR_SHARE * size))
     return np.unique(np.concatenate([even.rows, far, named]))
+
+
+def is_crowded(n_points: int, n_groups: int) -> bool:
+    """Whether a sample has so few points for each group that it shows, that it has missed others."""
+    return 3 * n_points < 2 * POINTS_PER_CLUSTER * n_groups
 
 
 def clusters_shown_by(n_points: int) -> int:
@@ -135,22 +144,25 @@ def _spread_out(metric: Metric, rows: Ints, reach: Floats, most: int) -> Ints:
 
 
 @kernel
-def _nearest_handful(block: Matrix, reach: Floats, farthest: Ints, least_gap: Floats) -> None:
-    """For each row: its least distance but for a handful less one, that column, and its least above 0."""
-    nearest = np.empty(HANDFUL, np.int64)
+def _survey(block: Matrix, reach: Floats, across: Ints, spacing: Floats) -> None:
+    """For the point of each row: its reach, the point at that distance, and the spacing around it."""
+    nearest = np.empty(1 + SPACING_RANK, np.int64)  # The point itself is one of them.
     for i in range(len(block)):
         row = block[i]
-        found, limit, gap = 0, np.inf, np.inf
+        found, limit = 0, np.inf
         for j in range(len(row)):
             if row[j] >= limit:
                 continue
-            found = min(found + 1, HANDFUL)
+            found = min(found + 1, len(nearest))
             place = found - 1
             while place > 0 and row[nearest[place - 1]] > row[j]:
                 nearest[place] = nearest[place - 1]
                 place -= 1
             nearest[place] = j
-            limit = row[nearest[-1]] if found == HANDFUL else np.inf
-        for j in range(len(row) if limit == 0 else 0):
-            gap = row[j] if 0 < row[j] < gap else gap
-        reach[i], farthest[i], least_gap[i] = limit, nearest[-1], gap if gap < np.inf else 0.0
+            limit = row[nearest[-1]] if found == len(nearest) else np.inf
+        across[i] = nearest[HANDFUL - 1]
+        reach[i], spacing[i] = row[across[i]], limit
+        if limit == 0:  # Among copies, the spacing is the step to another point.
+            for j in range(len(row)):
+                if row[j] > 0 and (spacing[i] == 0 or row[j] < spacing[i]):
+                    spacing[i] = row[j]

@@ -1,5 +1,6 @@
 """Turns data and settings into a search space."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from permclust.problem.requested import HANDFUL, RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
 
-_WORTH_SAMPLING = 0.8  # A larger share of the points saves less than it costs to go on from it to all.
+_WORTH_SAMPLING = 0.5  # A larger share of the points would save little.
 
 
 def check_needs(objective: Objective, metric_name: str, requested: RequestedLimits) -> None:
@@ -46,18 +47,31 @@ def search_space(
     sets_aside = objective.guards != "none" and requested.min_cluster_size != 1 and not has_own_constraints
     # What is far off or isolated is judged by straight lines, which some metrics stretch or shrink.
     straight = "euclidean" if sets_aside and metric in metrics.ALONG_THE_DATA else metric
-    kept = KeptRows(data, straight, every_row)
-    space = SearchSpace(RowMap(kept, _sample(kept, requested, rules, memory_limit)))
-    if sets_aside:
-        outliers = space.row_map.rows[find_outliers(space.distances, requested.min_cluster_size)]
-        outliers = _dispensable(outliers, requested, rules)
-        if len(outliers):
-            kept = KeptRows(data, straight, np.delete(every_row, outliers))
-            all_fit = 4 * len(kept.rows) ** 2 <= memory_limit
-            rows = kept.rows if all_fit else np.setdiff1d(space.row_map.rows, outliers)
-            space = SearchSpace(RowMap(kept, np.searchsorted(kept.rows, rows)))
+    all_rows = KeptRows(data, straight, every_row)
+    fewest = max(requested.n_clusters or requested.min_clusters or 2, rules.fewest_clusters)
+    most = max(requested.most(len(every_row)), fewest)
+
+    def space_for(n_clusters: int, may_grow: bool) -> SearchSpace:
+        sample = sampling.choose(all_rows.metric, memory_limit, fewest, n_clusters, may_grow, rules.named)
+        space = SearchSpace(RowMap(all_rows, sample))
+        if not sets_aside:
+            return space
+        outliers = _dispensable(
+            sample[find_outliers(space.distances, requested.min_cluster_size)], requested, rules
+        )
+        return _without(outliers, space.row_map, memory_limit) if len(outliers) else space
+
+    if requested.cap_is_default:
+        space = space_for(min(2 * fewest, most), may_grow=True)
+        if sets_aside and space.row_map.sampled and sampling.is_crowded(space.n_points, space.groups.count):
+            n_groups = space.groups.count
+            del space  # Two matrices are never held at once.
+            space = space_for(n_groups, may_grow=False)
+    else:
+        space = space_for(most, may_grow=False)
     if straight != metric:
-        space = SearchSpace(RowMap(KeptRows(data, metric, kept.rows), space.row_map.sample), space.groups)
+        kept = KeptRows(data, metric, space.row_map.kept.rows)
+        space = SearchSpace(RowMap(kept, space.row_map.sample), space.groups)
 
     if space.row_map.sampled and (has_own_constraints or not objective.scores_any_rows):
         needed = 4 * len(space.row_map.kept.rows) ** 2
@@ -71,8 +85,8 @@ def search_space(
 
 def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> SearchSpace | None:
     """A sample of a space that holds every kept row, if one that shows its clusters is much smaller."""
-    size = max(space.usual_sample, sampling.POINTS_PER_CLUSTER * most_clusters)
-    if size + len(named) > _WORTH_SAMPLING * space.n_points:
+    size = max(space.first_sample, sampling.POINTS_PER_CLUSTER * most_clusters)
+    if size + len(named) >= _WORTH_SAMPLING * space.n_points:
         return None
     groups = space.known_groups
     islanders = [island[: 2 * HANDFUL] for island in groups.islands] if groups else []
@@ -81,10 +95,12 @@ def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> Search
     return type(space)(RowMap(space.row_map.kept, sample), groups and groups.among(sample))
 
 
-def _sample(kept: KeptRows, requested: RequestedLimits, rules: Rules, memory_limit: int) -> Ints:
-    fewest = max(requested.n_clusters or requested.min_clusters or 2, rules.fewest_clusters)
-    most = max(requested.most(len(kept.rows)), fewest)
-    return sampling.choose(kept.metric, memory_limit, fewest, most, requested.cap_is_default, rules.named)
+def _without(outliers: Ints, row_map: RowMap, memory_limit: int) -> SearchSpace:
+    """The space of a ``row_map`` that keeps every row, less its ``outliers``."""
+    kept = replace(row_map.kept, rows=np.delete(row_map.kept.rows, outliers))
+    all_fit = 4 * len(kept.rows) ** 2 <= memory_limit
+    rows = kept.rows if all_fit else np.setdiff1d(row_map.rows, outliers)
+    return SearchSpace(RowMap(kept, np.searchsorted(kept.rows, rows)))
 
 
 def _dispensable(outliers: Ints, requested: RequestedLimits, rules: Rules) -> Ints:

@@ -1,19 +1,21 @@
 """The points in the search, and the distances between them."""
 
 import math
+import operator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from permclust import threads
 from permclust._support import memory
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.sparse import is_sparse
 from permclust.clusters.means import ClusterMeans
-from permclust.clusters.sums import ClusterSums, row_totals
+from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums, row_totals
 from permclust.clusters.table import ClusterTable
 from permclust.metrics.scale import exponent_for
-from permclust.problem import proximity, sampling
+from permclust.problem import proximity
 from permclust.problem.groups import Groups, find_groups
 from permclust.problem.rows import RowMap
 from permclust_operators.constructions import nearest_path
@@ -25,7 +27,8 @@ _DELEGATES = 32  # The points that stand for a group, where a rough answer will 
 class SearchSpace:
     """A space whose operators read a matrix of distances. Everything is built when it is first needed."""
 
-    usual_sample = sampling.USUAL_SIZE
+    #: The points on which a default run begins, if there are over twice as many.
+    first_sample = 2500
 
     def __init__(self, row_map: RowMap, groups: Groups | None = None) -> None:
         self.row_map = row_map
@@ -65,7 +68,11 @@ class SearchSpace:
     def groups(self) -> Groups:
         """The groups that are plain without a search: those given, or else those in this space's metric."""
         if self.known_groups is None:
-            self.known_groups = find_groups(self.distances)
+            distances = self.distances
+            # Each of these reads the matrix step by step on one core, and nearly every run needs both.
+            surveys = [lambda: find_groups(distances), lambda: self.path]
+            is_large = distances.size > THREADED_ENTRIES
+            self.known_groups, _ = threads.in_order(operator.call, surveys, threaded=is_large)
         return self.known_groups
 
     @cached_property
@@ -119,7 +126,7 @@ class SearchSpace:
 class CoordinateSpace(SearchSpace):
     """A Euclidean space whose operators compute their distances. It builds a matrix only on request."""
 
-    usual_sample = 4 * sampling.USUAL_SIZE  # A search here costs n, and not its square.
+    first_sample = 20_000  # A search here costs n, and not its square.
 
     def prepare(self) -> None:
         _ = self.geometry, self.path

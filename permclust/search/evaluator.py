@@ -17,7 +17,6 @@ from permclust.result import Improvement
 from permclust.search.budget import Budget, Stopped
 from permclust.search.cache import RankCache
 from permclust.search.credit import Tallies
-from permclust.search.finalists import Finalists
 from permclust.search.improver import Improver, LocalSearchSetting, improver_for
 from permclust.search.solution import Solution
 from permclust.stop import Stop
@@ -67,7 +66,6 @@ class Evaluator:
         self.budget = Budget(stop, problem.n_points)
         self.scorer = problem.scorer(incremental)
         self.tallies = Tallies()
-        self.finalists = Finalists(problem)
         self.best: Solution | None = None
         self.history: list[Improvement] = []
         self.details: dict[str, Any] = {}

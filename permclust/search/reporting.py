@@ -1,8 +1,7 @@
 """Turns a finished run into its `Result`."""
 
-import math
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from permclust import metrics
 from permclust._support import partitions
@@ -10,7 +9,7 @@ from permclust.result import OperatorCount, Result
 from permclust.search.evaluator import Evaluator
 from permclust.search.notes import notes_on
 from permclust.search.solution import Solution
-from permclust_operators.protocols import Labels, Permutation
+from permclust_operators.protocols import Labels
 
 
 class FittedRows(Solution):
@@ -20,44 +19,20 @@ class FittedRows(Solution):
     details: dict[str, Any]
 
 
-class _Answer(NamedTuple):
-    """A solution's permutation, with a label for each row, and the score of those."""
-
-    permutation: Permutation | None
-    labels: Labels
-    score: float
-    error: float = 0.0
-
-
-def _for_all_rows(solution: Solution, evaluator: Evaluator) -> _Answer:
-    problem, permutation = evaluator.problem, solution.permutation
-    assert solution.labels is not None
-    if isinstance(solution, FittedRows):
-        labels = solution.row_labels
-    elif solution is evaluator.best:
-        labels = problem.row_labels(solution.labels)
-    else:
-        permutation = evaluator.permutation_of(solution)
-        if evaluator.scorer.violation(problem.cut(permutation)):  # The decoder cannot express it.
-            return _Answer(permutation, solution.labels, -math.inf)
-        labels = problem.decode(permutation)
-    if not problem.sampled:
-        return _Answer(permutation, labels, solution.score)
-    value, error = problem.objective.estimate(labels, problem)
-    return _Answer(permutation, labels, -value if problem.objective.minimised else value, error)
-
-
 def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Result:
     """The best of the run, with a label for each row and the score of those labels."""
     problem, best, budget, history = evaluator.problem, evaluator.best, evaluator.budget, evaluator.history
     if best is None or best.labels is None:
         raise ValueError(f"the algorithm {algorithm} ended without evaluating anything")
-    answer = evaluator.finalists.choose(best, lambda solution: _for_all_rows(solution, evaluator))
-    permutation, labels, score, error = answer
-    details = evaluator.details | best.details if isinstance(best, FittedRows) else evaluator.details
+    if isinstance(best, FittedRows):
+        labels, details = best.row_labels, evaluator.details | best.details
+    else:
+        labels, details = problem.row_labels(best.labels), evaluator.details
+    score, error = best.score, 0.0
     if problem.sampled:  # The search has flattered the sample's scores, so none of them is reported.
-        k = int(labels.max()) + 1
-        history = [replace(history[-1], score=score, n_clusters=k, seconds=budget.seconds)]
+        value, error = problem.objective.estimate(labels, problem)
+        score = -value if problem.objective.minimised else value
+        history = [replace(history[-1], score=score, seconds=budget.seconds)]
 
     sizes = partitions.sizes(labels)
     broken = []
@@ -68,7 +43,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         broken = problem.broken_by(labels, evaluator.scorer)
     return Result(
         labels=labels,
-        permutation=permutation,
+        permutation=best.permutation,
         score=score,
         score_error=error,
         feasible=not broken,

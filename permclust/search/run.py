@@ -74,7 +74,6 @@ class Run:
                 if call is not None and found.rank > call.to_beat and beats(found.rank, call.to_beat):
                     credit(child)
                 child.origin = None
-        self._evaluator.finalists.offer(finished)
         return finished
 
     def stuck(self, rank: Rank) -> bool:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust.clusters.spanning_tree import spanning_tree
-from permclust_operators.geometry import Geometry
+from permclust.clusters.spanning_tree import prim_order
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -27,7 +26,7 @@ class Chain(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Chain":
-        order, _, steps = spanning_tree(Geometry.of_matrix(matrix))
+        order, steps = prim_order(matrix)
         steps[0] = np.inf  # No edge leads to the first point.
         longest_first = np.argsort(-steps, kind="stable")
         return cls(order, longest_first[1:], steps[longest_first])
