@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from permclust import metrics
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats, Ints, has_gaps
 from permclust._support.columns import Columns
 from permclust._support.row_index import RowIndex
 from permclust._support.sparse import as_sparse, comparable_rows, is_sparse
@@ -64,7 +64,7 @@ class Classifier:
 
 def can_be_placed(values: Any, metric: metrics.MetricSetting) -> Any:
     """Which rows have at least one cell or, for places on the Earth, both."""
-    if is_sparse(values) or metric == "precomputed":
+    if is_sparse(values) or metric == "precomputed" or not has_gaps(values):
         return np.ones(values.shape[0], dtype=bool)
     gaps = np.isnan(values)
     return ~gaps.any(axis=1) if metric == "haversine" else ~gaps.all(axis=1)

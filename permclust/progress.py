@@ -88,10 +88,8 @@ def shown(wanted: bool | None = True) -> Iterator[_Display]:
     if (display := _display.get()) is not None:
         yield display
         return
-    if wanted is None and _is_watched():
-        display = _Display(_LONG)
-    else:
-        display = _Display(0.0 if wanted else math.inf)
+    delay = {True: 0.0, False: math.inf, None: _LONG if _is_watched() else math.inf}
+    display = _Display(delay[wanted if wanted is None else bool(wanted)])
     token = _display.set(display)
     try:
         yield display
@@ -107,7 +105,7 @@ def _is_watched() -> bool:
 
 @contextmanager
 def bar(text: str | None, total: float | None = None) -> Iterator[Callable[..., None]]:
-    """A function ``advance(amount, text=None)`` that any thread may call. With no ``text`` there is no bar."""
+    """A function ``advance(amount, text=None)`` that any thread may call. No ``text``, no bar."""
     if text is None:
         yield lambda amount, text=None: None
         return

@@ -197,12 +197,12 @@ class Result:
     def __str__(self) -> str:
         band = f" ({self.band})" if self.band else ""
         estimated = "estimated " if self.score_error else ""
+        objective = f"{estimated}{self.objective} in the {self.metric} metric"
         rows = {
             "clusters": str(self.n_clusters),
             "evidence": f"{self.evidence}: {EVIDENCE[self.evidence]}" if self.evidence else "",
             "distance": self.geometry,
-            "value" if self.minimised else "score": f"{self.value_text}{band}, {estimated}{self.objective} "
-            f"in the {self.metric} metric",
+            "value" if self.minimised else "score": f"{self.value_text}{band}, {objective}",
             "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
             "medoids": "" if self.medoids is None else f"rows {_listed(self.medoids)}",

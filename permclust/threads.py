@@ -1,6 +1,7 @@
 """Runs serial kernels side by side. No result depends on the number of threads."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,7 @@ from contextvars import ContextVar
 from functools import cache
 from operator import length_hint
 from queue import SimpleQueue
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -106,6 +107,22 @@ class _Team(Generic[T, R]):
     def _help(self) -> None:
         while self.do_next():
             pass
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS to one thread, so that it neither fights with these threads nor rounds by their number."""
+    lock, pools = _blas(os.getpid())
+    with lock, pools.limit(limits=1, user_api="blas"):  # Its limit is process-wide, hence the lock.
+        yield
+
+
+@cache
+def _blas(pid: int) -> tuple[Any, Any]:
+    # One for each process id, because a forked child may inherit the lock while it is held.
+    from threadpoolctl import ThreadpoolController
+
+    return threading.RLock(), ThreadpoolController()
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The types of the arrays that pass between modules, and two things done to them."""
+"""The types of the arrays that pass between modules, and a few things done to them."""
 
 from typing import Any, TypeAlias
 
@@ -24,3 +24,13 @@ def blocks(n_rows: int, width: int = 1) -> list[slice]:
     """Runs of rows that are small enough for their temporary arrays to stay in the processor's cache."""
     step = max(1, _CELLS_AT_ONCE // width)
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+
+
+def sample_of(rows: Ints, size: int) -> Ints:
+    """Up to ``size`` of ``rows``, in order, and the same on every call."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(size, len(rows)), replace=False))
+
+
+def has_gaps(values: Floats) -> bool:
+    """Whether any cell is NaN, found without an array of their size."""
+    return bool(np.isnan(values.min()))

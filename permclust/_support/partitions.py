@@ -32,9 +32,9 @@ def number_each(labelings: Ints) -> tuple[list[int], list[int]]:
 
 def sizes(labels: Labels) -> Ints:
     """The size of each cluster, without the label -1."""
-    counts = np.zeros(labels.max() + 2, dtype=np.int64)
+    counts = np.zeros(int(labels.max()) + 2, dtype=np.int64)
     for part in blocks(len(labels)):
-        counts += np.bincount(labels[part] + 1, minlength=len(counts))
+        counts += np.bincount(np.add(labels[part], 1, dtype=np.int64), minlength=len(counts))
     return counts[1:]
 
 

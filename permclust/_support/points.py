@@ -1,6 +1,7 @@
 """The one way in: turns what a user passes as data or labels into checked arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,13 @@ from permclust._support import cells, frames, memory
 from permclust._support.arrays import Floats, Ints, blocks
 from permclust._support.columns import Columns
 from permclust._support.sparse import as_sparse, is_sparse
+
+
+@dataclass(frozen=True)
+class Own:
+    """A dense array of the package's own, which nothing will change. It is checked, but not copied."""
+
+    values: Floats
 
 
 def as_table(
@@ -31,10 +39,10 @@ def as_table(
     """
     if sparse and is_sparse(data):
         return as_sparse(data), Columns(data.shape[1])
-    table = _frame_or_array(data)
+    table = _frame_or_array(data.values if isinstance(data, Own) else data)
     columns = Columns(table.shape[1], frames.names_of(table))
     if categories is None:
-        return _read(table, columns, missing)
+        return _read(table, columns, missing, copy=not isinstance(data, Own))
     found = {columns.position(column) for column in categories} | _categories_in(table)
     return _read(table, Columns(columns.width, columns.names, dict.fromkeys(sorted(found), ())), missing)
 
@@ -111,13 +119,15 @@ def _categories_in(table: Any) -> set[int]:
     }
 
 
-def _read(table: Any, columns: Columns, missing: bool) -> tuple[Floats, Columns]:
+def _read(table: Any, columns: Columns, missing: bool, copy: bool = True) -> tuple[Floats, Columns]:
     """The cells as numbers, and ``columns`` with any levels that were new."""
     n_rows, width = table.shape
-    memory.require(8 * n_rows * width, f"a table of {n_rows:,} rows and {width:,} columns", "use fewer")
+    memory.require(
+        8 * n_rows * width * copy, f"a table of {n_rows:,} rows and {width:,} columns", "use fewer"
+    )
     levels = dict(columns.levels)
     if _is_plain(table) and not levels:
-        points = np.array(table, dtype=np.float64, order="C")
+        points = np.array(table, dtype=np.float64, order="C", copy=copy or None)
         if np.ma.isMaskedArray(table):
             points[np.ma.getmaskarray(table)] = np.nan
     else:

@@ -13,7 +13,13 @@ class RowIndex:
         self._rows = rows
         self._multipliers = np.random.PCG64(0).random_raw(rows.shape[1]) | np.uint64(1)
         hashes = np.concatenate([self._hashes(_bits(part)) for part in _parts(rows)])
-        self._sorted, self._first_rows = np.unique(hashes, return_index=True)
+        self._sorted, self._places = np.unique(hashes, return_inverse=True)
+        self._first_rows = np.empty(len(self._sorted), dtype=np.int64)
+        self._first_rows[self._places[::-1]] = np.arange(len(rows))[::-1]  # The last assignment stands.
+
+    def distinct(self) -> tuple[Ints, Ints]:
+        """The first of each set of equal rows, and for every row its place among those."""
+        return self._first_rows, self._places
 
     def find(self, rows: Floats) -> Ints:
         """For each of ``rows``, the first equal row of the table, or -1."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from permclust import progress
+from permclust._support.points import Own
 from permclust._support.sparse import is_sparse
 from permclust.automatic.chosen import in_chosen_geometries
 from permclust.automatic.geometry import Geometry
@@ -89,7 +90,7 @@ def _automatic(table: Table, request: Request) -> tuple[Problem, list[Clustering
     """The stated problem, and clusterings of the prepared rows, the best first."""
     is_free = not _needs_own_units(request)
     # The problem checks the settings, and finds the outliers.
-    problem = Problem(table.rows, **(sparing(request) if is_free else request).settings)
+    problem = Problem(Own(table.rows), **(sparing(request) if is_free else request).settings)
     # Pairs may have come from an iterator, which is now spent.
     request = request.but(**{name: problem.settings[name] for name in ("must_link", "cannot_link")})
     kept = ~table.is_empty | request.required(len(table.rows))

@@ -10,7 +10,7 @@ from permclust.automatic import centres, components, scaling
 from permclust.automatic.communities import Communities, Graph
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.mixtures import WIDTH, Fit, Fitter, Mixture
-from permclust.metrics.base import Block, Rows
+from permclust.metrics.base import Block
 from permclust.metrics.euclidean import Euclidean, Points
 from permclust_operators.protocols import Labels
 
@@ -136,11 +136,6 @@ class Survey:
             # Modularity alone would cut one cloud into many pieces, whose borders are uncertain.
             found.append(replace(one, merit=one.merit * one.certainty**3))
         return found
-
-
-def sample_of(rows: Rows, size: int) -> Rows:
-    """Up to ``size`` of ``rows``, in order, and the same on every call."""
-    return np.sort(np.random.default_rng(0).permutation(rows)[:size])
 
 
 def _chance(labels: Labels) -> float:

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import progress
+from permclust._support.arrays import sample_of
 from permclust.algorithms.kmeans import KMeans
 from permclust.automatic import choice, evidence, scaling
-from permclust.automatic.candidates import SAMPLE, Candidate, Survey, sample_of
+from permclust.automatic.candidates import SAMPLE, Candidate, Survey
 from permclust.automatic.posing import Clustering, Request, search
 from permclust.automatic.preparation import Table
 from permclust.automatic.searches import SAMPLE_PER_CLUSTER, Searches, range_of_k
@@ -20,6 +21,7 @@ from permclust.problem import Problem
 _FEWEST_TO_LEARN = 30
 _MOST_ALTERNATIVES = 3
 _DIFFERENT = 0.8  # Partitions with a lower adjusted Rand index are plainly different.
+_COMPARED = 100_000  # Rows, which give that index to two places.
 
 
 def in_chosen_geometries(
@@ -27,7 +29,7 @@ def in_chosen_geometries(
 ) -> list[Clustering]:
     """The best clustering of the ``kept`` rows and its alternatives; none if those rows are all equal."""
     fewest, most = range_of_k(request, int(kept.sum()))
-    sample = sample_of(np.flatnonzero(kept), max(SAMPLE, SAMPLE_PER_CLUSTER * fewest))
+    sample = _surveyed_rows(problem, kept, max(SAMPLE, SAMPLE_PER_CLUSTER * fewest))
     rows = table.rows[sample]
     if not np.ptp(rows, axis=0).any():
         return []
@@ -60,6 +62,15 @@ def in_chosen_geometries(
     return [_with_evidence(one, survey, sample, gaps) for one in _still_distinct(found)]
 
 
+def _surveyed_rows(problem: Problem, kept: NDArray[np.bool_], size: int) -> Rows:
+    """A random sample of the ``kept`` rows, and enough of each small isolated group for it to be seen."""
+    sample = sample_of(np.flatnonzero(kept), size)
+    if len(sample) < size:
+        return sample
+    islanders = problem.rows[problem.space.groups.some_islanders()]
+    return np.union1d(sample, islanders[kept[islanders]])
+
+
 def _has_failed(clustering: Clustering, request: Request) -> bool:
     """Whether the default search ended on nothing feasible. A named search's answer stands as it is."""
     result = clustering.result
@@ -77,7 +88,9 @@ def _distinct(ranked: list[Candidate]) -> list[Candidate]:
 
 def _still_distinct(found: list[Clustering]) -> list[Clustering]:
     """Without any alternative that its search took close to an earlier one."""
-    labels = [clustering.result.labels for clustering in found]
+    labels = [
+        clustering.result.labels[:: 1 + len(clustering.result.labels) // _COMPARED] for clustering in found
+    ]
     return [one for place, one in enumerate(found) if _differs(labels[place], labels[:place])]
 
 

@@ -1,10 +1,12 @@
 """Communities of the neighbour graph, by the Louvain method (Blondel and others, 2008)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from permclust._support.arrays import blocks
 from permclust.metrics.base import Block, Rows
 from permclust.metrics.euclidean import Points
 from permclust.metrics.landmarks import nearest
@@ -24,10 +26,17 @@ class Communities:
 
     def memberships(self, points: Points) -> Points:
         """A row for each point: where one step from its nearest point of the graph may lead."""
+        # The nearest point y has the greatest xy - |y|² / 2, which one matrix product gives for many x.
+        forms = np.vstack([self.points.T, -(self.points**2).sum(axis=1) / 2])
+        extended = np.column_stack([points, np.ones(len(points))])
+        parts = blocks(len(points), len(self.points))
+        return self._lazy_step[np.concatenate([(extended[part] @ forms).argmax(axis=1) for part in parts])]
+
+    @cached_property
+    def _lazy_step(self) -> Points:
         around = nearest(self.points, self.points, min(1 + _NEIGHBOURS, len(self.points)))
         members = np.eye(self.labels.max() + 1)[self.labels]
-        lazy_step = (members + members[around].mean(axis=1)) / 2
-        return lazy_step[nearest(self.points, points, 1)[:, 0]]
+        return (members + members[around].mean(axis=1)) / 2
 
 
 class Graph:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from permclust._support.arrays import has_gaps
 from permclust.automatic.scaling import RANGE_IN_SPREADS
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
@@ -28,9 +29,9 @@ class Filling:
 
     def transform(self, rows: Points) -> Points:
         """``rows`` with no gap. What a row is given depends on that row alone."""
-        incomplete = np.flatnonzero(np.isnan(rows).any(axis=1))
-        if not len(incomplete):
+        if not has_gaps(rows):
             return rows
+        incomplete = np.flatnonzero(np.isnan(rows).any(axis=1))
         filled, neighbours = rows.copy(), _Neighbours(self.donors, self.medians)
         asked = min(_ASKED, math.ceil(len(self.donors) / _DONORS_PER_ASKED))
         step = 1 + _BLOCK_CELLS // max(len(self.donors), _NEIGHBOURS * rows.shape[1])
@@ -45,8 +46,7 @@ class Filling:
 
 def of(rows: Points) -> Filling:
     """The filling that draws on a sample of ``rows``. A column with no value is filled with 0."""
-    order = np.random.default_rng(0).permutation(len(rows))
-    donors = rows[order[:_MOST_DONORS]]
+    donors = rows[np.random.default_rng(0).choice(len(rows), min(len(rows), _MOST_DONORS), replace=False)]
     return Filling(donors, _middle(donors.T, np.zeros(rows.shape[1])))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from permclust import threads
 from permclust.automatic.centres import Centres
 from permclust.automatic.communities import Communities
 from permclust.automatic.components import Components
@@ -16,6 +17,8 @@ from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
 
 _STRAIGHT_SHARE = 0.02  # A trace of straight distance orders the points whose cluster is certain.
+#: So many rows are transformed in one step, whose arrays stay in the processor's cache.
+ROWS_AT_ONCE = 2**13
 _WORDS = {
     "euclidean": "straight lines",
     "scaled": "straight lines",
@@ -58,8 +61,22 @@ class Geometry:
     def transform(self, rows: Any) -> Points:
         """The coordinates of ``rows``, fitted or new, which may have gaps or be sparse."""
         points = rows if self.preparation is None else self.preparation.transform(rows)
-        if self.scaling is not None:
-            points = self.scaling.transform(points)
+        if self.scaling is None:
+            return points
+        if len(points) <= ROWS_AT_ONCE:
+            return self._placed(points)
+        coordinates = np.empty((len(points), self._placed(points[:1]).shape[1]))
+
+        def work(start: int) -> None:
+            coordinates[start : start + ROWS_AT_ONCE] = self._placed(points[start : start + ROWS_AT_ONCE])
+
+        with threads.one_blas_thread():
+            threads.for_each(work, range(0, len(points), ROWS_AT_ONCE))
+        return coordinates
+
+    def _placed(self, points: Points) -> Points:
+        assert self.scaling is not None
+        points = np.ascontiguousarray(self.scaling.transform(points))
         if self.components is None or self.model is None:
             return points
         points = self.components.transform(points)

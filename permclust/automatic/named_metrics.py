@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from permclust._support.arrays import sample_of
 from permclust._support.sparse import is_sparse
 from permclust.automatic import components, evidence, projection, scaling
-from permclust.automatic.candidates import SAMPLE, Survey, sample_of
+from permclust.automatic.candidates import SAMPLE, Survey
 from permclust.automatic.preparation import Table
 from permclust.metrics import ALONG_THE_DATA, Gower, haversine
 from permclust.metrics.base import Rows

@@ -1,19 +1,26 @@
 """Poses the user's problem in a geometry, and gives the result back in terms of the user's rows."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permclust import solver
+from permclust._support.points import Own
 from permclust.algorithms.kmeans import KMeans
 from permclust.algorithms.linkage import Linkage
 from permclust.algorithms.protocol import Algorithm
+from permclust.automatic import many_rows
 from permclust.automatic.geometry import Geometry
 from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, Partition, as_constraints
 from permclust.constraints.rules import Rules
+from permclust.metrics.base import Rows
+from permclust.metrics.euclidean import Points
+from permclust.objectives import Silhouette
+from permclust.objectives.silhouette.objective import MOST_SCORED_EXACTLY
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.stop import Stop
@@ -94,9 +101,38 @@ class _AsStated(Constraint):
 
 def search(stated: Problem, kept: NDArray[np.bool_], geometry: Geometry, request: Request) -> Clustering:
     """Cluster the ``kept`` rows of the ``stated`` problem in ``geometry``. The others get -1."""
-    rows = np.flatnonzero(kept)
-    points = geometry.transform(stated.X[rows])
-    rules = request.rules(len(kept))
+    rows = stated.row_map.kept.rows if _are_its_own(stated, kept) else np.flatnonzero(kept)
+    is_plain = not (request.has_rules or request.settings.get("min_cluster_size"))
+    if geometry.model is not None and is_plain and len(rows) > MOST_SCORED_EXACTLY:
+        found = _search_rows(stated, stated.rows[kept[stated.rows]], geometry, request)
+        assert isinstance(stated.objective, Silhouette)  # No other is given a learned geometry.
+        coordinates = partial(_coordinates, stated, rows, geometry)
+        result = many_rows.for_all_rows(found, stated.objective, coordinates, len(rows))
+    else:
+        result = _search_rows(stated, rows, geometry, request)
+    if len(rows) == len(kept):
+        return Clustering(result, geometry)
+    labels = np.full(len(kept), -1)
+    labels[rows] = result.labels
+    details = dict(result.details)
+    if "medoids" in details:
+        details["medoids"] = rows[details["medoids"]]
+    return Clustering(replace(result, labels=labels, details=details), geometry)
+
+
+def _coordinates(stated: Problem, rows: Rows, geometry: Geometry, some: Rows) -> Points:
+    return geometry.transform(stated.X.take(rows[some], axis=0))
+
+
+def _are_its_own(stated: Problem, kept: NDArray[np.bool_]) -> bool:
+    """Whether ``kept`` marks all rows but the outliers, whose list can then be shared."""
+    return kept.sum() == len(stated.row_map.kept.rows) and not kept[stated.outliers].any()
+
+
+def _search_rows(stated: Problem, rows: Rows, geometry: Geometry, request: Request) -> Result:
+    data = stated.row_map.kept.data
+    points = geometry.transform(data if len(rows) == len(data) else data[rows])
+    rules = request.rules(stated.n_rows)
     settings = request.settings | rules.among(rows, rules.max_size).as_settings()
     settings["metric"] = geometry.metric
     own_constraints = as_constraints(stated.settings["constraints"])
@@ -107,10 +143,4 @@ def search(stated: Problem, kept: NDArray[np.bool_], geometry: Geometry, request
             start = geometry.likeliest(points)
         # Between tight groups of memberships, a point on a border would pass for an outlier.
         settings["min_cluster_size"] = settings.get("min_cluster_size") or 1
-    result = request.solve(Problem(points, **settings), start)
-    labels = np.full(len(kept), -1)
-    labels[rows] = result.labels
-    details = dict(result.details)
-    if "medoids" in details:
-        details["medoids"] = rows[details["medoids"]]
-    return Clustering(replace(result, labels=labels, details=details), geometry)
+    return request.solve(Problem(Own(points), **settings), start)

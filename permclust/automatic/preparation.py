@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import metrics
+from permclust._support.arrays import has_gaps
 from permclust._support.columns import Columns
 from permclust._support.points import as_table
 from permclust._support.sparse import is_sparse
@@ -85,7 +86,7 @@ class Table:
 
     def centroids(self, labels: Labels) -> Points | None:
         """Each cluster's mean over the cells present, or NaN if none is. A category gives its mode."""
-        if is_sparse(self.values) or not (self._categories or np.isnan(self.values).any()):
+        if is_sparse(self.values) or not (self._categories or has_gaps(self.values)):
             return metrics.centroids(self.values, "euclidean", labels)
         return np.array([self._centroid(self.values[labels == c]) for c in range(labels.max() + 1)])
 
@@ -101,7 +102,7 @@ class Table:
 
     def notes(self, labels: Labels) -> Iterator[str]:
         """What a user should know about the gaps."""
-        if not isinstance(self.preparation, Completion):
+        if not isinstance(self.preparation, Completion) or not has_gaps(self.values):
             return
         unlabelled, left_out = self.is_empty & (labels < 0), self.preparation.left_out
         gaps = np.delete(np.isnan(self.values), left_out, axis=1)[~unlabelled]
@@ -119,12 +120,14 @@ class Table:
 
 def _completion(values: Points, categories: list[int]) -> tuple[Completion, NDArray[np.bool_]]:
     """The completion fitted to ``values``, and a mark for each row that has nothing to go by."""
-    present = ~np.isnan(values)
-    counts = present.sum(axis=0)
-    is_used = counts >= _LEAST_FILLED * counts.max()
-    left_out = np.flatnonzero(~is_used)
-    is_empty = present[:, is_used].sum(axis=1) == 0
-    rows = _zeroed(values[~is_empty], left_out)
+    rows, left_out, is_empty = values, np.zeros(0, dtype=np.int64), np.zeros(len(values), dtype=bool)
+    if has_gaps(values):
+        present = ~np.isnan(values)
+        counts = present.sum(axis=0)
+        is_used = counts >= _LEAST_FILLED * counts.max()
+        left_out = np.flatnonzero(~is_used)
+        is_empty = present[:, is_used].sum(axis=1) == 0
+        rows = _zeroed(values[~is_empty], left_out)
     added = indicators.of(rows, categories)
     return Completion(left_out, added, filling.of(added.transform(rows))), is_empty
 
@@ -137,7 +140,7 @@ def _checked(X: Any, categories: Sequence[int]) -> tuple[Any, Columns]:
     values, columns = as_table(X, missing=True, sparse=True)
     if is_sparse(values) and categories:
         raise ValueError("a sparse matrix cannot have columns of categories; give each level a column")
-    if not is_sparse(values) and np.isnan(values).all():
+    if not is_sparse(values) and has_gaps(values) and np.isnan(values).all():
         raise ValueError("every cell of X is missing")
     return values, columns
 

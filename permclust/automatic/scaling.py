@@ -50,7 +50,7 @@ class Scaling:
 
     def transform(self, rows: Points) -> Points:
         """The scaled columns of ``rows``."""
-        return _logged(rows[:, self.columns] - self.lows, self.knees) / self.units
+        return _logged(rows.take(self.columns, axis=1) - self.lows, self.knees) / self.units
 
     def unrounded(self, rows: Points, rng: np.random.Generator) -> Points:
         """``rows`` with each value anywhere within its rounding, which closes the gaps between values."""
@@ -104,6 +104,8 @@ def _spreads(values: Points, owners: Rows) -> Points:
 
 def _logged(values: Points, knees: Points) -> Points:
     bent = knees > 0
+    if not bent.any():
+        return values
     logged = values.copy()
     logged[:, bent] = np.sign(values[:, bent]) * np.log1p(np.abs(values[:, bent]) / knees[bent])
     return logged

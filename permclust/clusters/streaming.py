@@ -30,8 +30,8 @@ def sum_by_cluster(
 ) -> None:
     """Sum the distances from ``rows`` to each cluster of ``members``, which carry ``labels``.
 
-    ``use(part, sums)`` is called, from any thread, with the k-by-m sums of each ``rows[part]``. ``task`` is the
-    text of its progress bar.
+    ``use(part, sums)`` is called, from any thread, with the k-by-m sums of each ``rows[part]``.
+    ``task`` is the text of its progress bar.
     """
     bounds = np.concatenate([[0], np.bincount(labels).cumsum()])
     fill = metric.against(members[np.argsort(labels, kind="stable")])

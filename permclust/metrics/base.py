@@ -29,6 +29,8 @@ class Metric:
     n_rows: int
     #: Whether fillers release the GIL and gain from running in several threads.
     threaded: bool = True
+    #: Whether no row can lie far from all the rest, so that a random sample of rows stands for them.
+    is_bounded: bool = False
     #: Distances are the true ones times 2 to this power, which is 0 unless float32 could not hold them.
     exponent: int = 0
 

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
+from permclust import threads
 from permclust._support import partitions
 from permclust._support.arrays import Matrix, frozen
 from permclust.metrics.euclidean import Points
 from permclust.objectives.silhouette.hierarchy import best_silhouette
 
 _MIXING_PENALTY = 0.27
+_THREADED = 400  # Points, below which threads gain nothing.
 
 
 def crispness(embeddings: list[Points], most_clusters: int, least_size: int) -> list[float]:
@@ -24,11 +26,12 @@ def crispness(embeddings: list[Points], most_clusters: int, least_size: int) -> 
     n = len(together)
     first = max(0, n - most_clusters)
     finest = partitions.merged(np.arange(n), merges[:first])[0]
-    return [
-        best_silhouette(_as_matrix(_chords(places)), finest, merges[first:], least_size)
-        - _MIXING_PENALTY * float(np.linalg.norm(places.mean(axis=0)))
-        for places in embeddings
-    ]
+
+    def judge(places: Points) -> float:
+        silhouette = best_silhouette(_as_matrix(_chords(places)), finest, merges[first:], least_size)
+        return silhouette - _MIXING_PENALTY * float(np.linalg.norm(places.mean(axis=0)))
+
+    return list(threads.in_order(judge, embeddings, threaded=n >= _THREADED))
 
 
 def _as_matrix(distances: Points) -> Matrix:

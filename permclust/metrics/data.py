@@ -1,6 +1,6 @@
 """A user's data, checked for what its metric needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,6 @@ class CheckedData:
 def checked(X: Any, metric: MetricSetting) -> CheckedData:
     """Check ``X`` for ``metric``."""
     name_of(metric)
-    if isinstance(X, CheckedData):  # The package's own, which nobody changes, so it needs no copy.
-        return replace(X, metric=metric)
     if metric == "precomputed":
         matrix = precomputed.as_matrix(X)
         return CheckedData(matrix, Columns(len(matrix), frames.names_of(X)), metric)

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from permclust import threads
+from permclust._support.arrays import sample_of
+from permclust._support.row_index import RowIndex
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Euclidean, Points
 
@@ -30,11 +31,15 @@ def landmarks(points: Points) -> Landmarks:
     """Every distinct point, or those of a fixed random sample where there are too many."""
     coordinates = _coordinates(points)
     most = _MOST_LANDMARKS if coordinates.shape[1] <= FEW_DIMENSIONS else _MOST_WIDE_LANDMARKS
-    distinct, owners, counts = np.unique(coordinates, axis=0, return_inverse=True, return_counts=True)
-    if len(distinct) <= most:
-        return Landmarks(distinct, counts, owners.ravel())
-    chosen, counts = np.unique(np.sort(owners.ravel())[_sample(len(points), most)], return_counts=True)
-    return Landmarks(distinct[chosen], counts, nearest(distinct[chosen], distinct, 1)[owners.ravel(), 0])
+    firsts, owners = RowIndex(coordinates).distinct()
+    if len(firsts) <= most:
+        distinct, places = np.unique(coordinates[firsts], axis=0, return_inverse=True)
+        owners = places.ravel()[owners]
+        return Landmarks(distinct, np.bincount(owners), owners)
+    # Rows are drawn in the order of their hashes, so that their own order does not matter.
+    drawn = np.repeat(firsts, np.bincount(owners))[sample_of(np.arange(len(points)), most)]
+    chosen, counts = np.unique(coordinates[drawn], axis=0, return_counts=True)
+    return Landmarks(chosen, counts, nearest(chosen, coordinates, 1)[:, 0])
 
 
 def nearest(points: Points, queries: Points, count: int) -> Rows:
@@ -70,7 +75,7 @@ def _coordinates(points: Points) -> Points:
 
     if len(varies) <= FEW_DIMENSIONS:
         return boxed(points)
-    sample = boxed(points[_sample(len(points), _MOST_WIDE_LANDMARKS)])
+    sample = boxed(points[sample_of(np.arange(len(points)), _MOST_WIDE_LANDMARKS)])
     _, spreads, axes = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
     axes = axes[spreads >= 1e-6 * spreads[0]][:_MOST_DIMENSIONS]
     # Unlike a matrix product, einsum rounds every row alike, so equal rows stay equal.
@@ -81,7 +86,3 @@ def _coordinates(points: Points) -> Points:
 def _snapped(values: Points) -> Points:
     # A fine grid absorbs the rounding of a change of units, which would otherwise decide ties.
     return np.ascontiguousarray(np.rint(values * _GRID) / _GRID)
-
-
-def _sample(n: int, most: int) -> NDArray[np.int64]:
-    return np.sort(np.random.default_rng(0).permutation(n)[:most])

@@ -4,7 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import threads
+from permclust._support.arrays import Floats
 from permclust.metrics.base import Metric, Rows
+from permclust_operators.geometry import squared_distances
+from permclust_operators.jit import lean_kernel
 
 
 class Scan:
@@ -28,3 +31,22 @@ class Scan:
 
         threads.for_each(work, range(0, len(rows), self._step), threaded=self._threaded)
         return positions, distances
+
+
+def nearest_centre(points: Floats, centres: Floats) -> Rows:
+    """For each of some Euclidean ``points``, whose squares float64 can hold, the nearest of ``centres``."""
+    nearest = np.empty(len(points), dtype=np.int64)
+    _nearest_centre(
+        np.ascontiguousarray(points), np.array(centres.T, order="C"), np.empty(len(centres)), nearest
+    )
+    return nearest
+
+
+@lean_kernel
+def _nearest_centre(points: Floats, centre_columns: Floats, squares: Floats, nearest: Rows) -> None:
+    for i in range(len(points)):
+        squared_distances(centre_columns, points[i], squares)
+        best = 0
+        for c in range(len(squares)):
+            best = c if squares[c] < squares[best] else best
+        nearest[i] = best

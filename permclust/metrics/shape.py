@@ -1,18 +1,16 @@
 """The shape distance: small within a connected, dense region of any form, and large between two."""
 
 import math
-import os
-import threading
-from functools import cache
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from threadpoolctl import ThreadpoolController
+from scipy.sparse import csr_array
 
+from permclust import threads
 from permclust.clusters.spanning_tree import Tree, spanning_tree
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.crispness import crispness
-from permclust.metrics.diffusion import slowest_modes
+from permclust.metrics.diffusion import Modes, slowest_modes
 from permclust.metrics.euclidean import Euclidean, Points
 from permclust.metrics.graphs import NEIGHBOURS, graphs
 from permclust.metrics.landmarks import FEW_DIMENSIONS, landmarks
@@ -22,6 +20,7 @@ _MOST_MODES = 128
 _JUDGED_PER_MODE = 12
 _SMALLEST_CLUSTER = 5
 _MOST_LINKED = 2500  # With more points, small clusters are too many for the modes to tell apart.
+_THREADED = 500  # Points, below which threads gain nothing.
 _GAP = 2  # In typical edges of the spanning tree.
 _SHARP_STEP = 1.5  # Among many pieces of one cloud, each merge costs only a few per cent more than the last.
 _STRAIGHT_SHARE = 0.002  # A trace of straight distance breaks ties, and keeps distinct points apart.
@@ -38,9 +37,7 @@ class Shape(Metric):
 
     def __init__(self, points: Points) -> None:
         self.n_rows = len(points)
-        lock, pools = _blas(os.getpid())
-        # BLAS rounds differently on several threads. Its limit is process-wide, hence the lock.
-        with lock, pools.limit(limits=1, user_api="blas"):
+        with threads.one_blas_thread():
             distinct, counts, self._owners = landmarks(points)
             self._places = Euclidean(_embedding(distinct, counts, max(10, math.isqrt(len(points)))))
         self.threaded = self._places.threaded
@@ -82,13 +79,19 @@ def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
     judged = np.repeat(tree.order, counts[tree.order])[(2 * np.arange(size) + 1) * n // (2 * size)]
     least_rows = max(n / max(100, 2 * most_clusters), min(5, n / 4))  # About a problem's default floor.
     least_size = max(2, round(least_rows * size / n))
-    candidates = []
-    for graph in graphs(points, counts, tree, n_neighbours):
+
+    def crispest(graph: csr_array) -> tuple[float, float, Modes] | None:
         modes = slowest_modes(graph, n_modes)
         sample = modes._replace(vectors=modes.vectors[judged])
-        if times := list(modes.times()):
-            scores = crispness([sample.embedding(time) for time in times], most_clusters, least_size)
-            candidates.append((max(scores), times[np.argmax(scores)], modes))
+        if not (times := list(modes.times())):
+            return None
+        scores = crispness([sample.embedding(time) for time in times], most_clusters, least_size)
+        return max(scores), times[np.argmax(scores)], modes
+
+    judgements = threads.in_order(
+        crispest, list(graphs(points, counts, tree, n_neighbours)), threaded=len(points) >= _THREADED
+    )
+    candidates = [judgement for judgement in judgements if judgement is not None]
     if not candidates:  # Every mode fades at the same rate, as when all points are equally far apart.
         return points
     _, time, modes = max(candidates, key=lambda candidate: candidate[0])
@@ -110,9 +113,3 @@ def _count_small_clusters(points: Points, tree: Tree, usual: int) -> int | None:
     edges = np.sort(tree.lengths)
     has_gaps = edges[1 - count] >= _GAP * np.median(edges)
     return count if steps.max() >= _SHARP_STEP and has_gaps else None
-
-
-@cache
-def _blas(pid: int) -> tuple[threading.Lock, ThreadpoolController]:
-    # One for each process id, because a forked child may inherit the lock while it is held.
-    return threading.Lock(), ThreadpoolController()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust._support.points import as_new_rows
+from permclust._support.points import Own, as_new_rows
 from permclust._support.sparse import as_sparse, is_sparse
 from permclust.automatic import Clustering, Geometry, Request, find_clusters, profiles
 from permclust.classifier import Classifier, can_be_placed
@@ -133,7 +133,8 @@ def _clusterings(values: Any, request: Request) -> list[Clustering]:
     placed = can_be_placed(values, settings["metric"])
     rules_name_rows = any(settings.get(name) is not None for name in ("must_link", "cannot_link"))
     if placed.all() or settings["metric"] == "auto" or rules_name_rows or settings.get("constraints"):
-        answer = find_clusters(values, request)
+        is_table = not is_sparse(values) and settings["metric"] != "precomputed"
+        answer = find_clusters(Own(values) if is_table else values, request)
         return [answer.best, *answer.alternatives]
     rows = np.flatnonzero(placed)
     result = find_clusters(values[rows], request).best.result

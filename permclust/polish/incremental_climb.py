@@ -24,20 +24,20 @@ class IncrementalClimb:
     def __init__(self, climber: Climber, settings: "LocalSearch", workspace: Workspace) -> None:
         self._climber, self._settings, self._workspace = climber, settings, workspace
         self._problem, self._scorer = workspace.scorer.problem, workspace.scorer
-        self._is_guarded = len(self._problem.constraints) > 1
+        # Under rules on sizes and pairs, an optimum that breaks them is the start of another climb instead.
+        self._is_repaired = len(self._problem.constraints) > 1 and not self._problem.feasible_set.assignment
         self._subject = f"the climber of {self._problem.objective_name}"
 
     def __call__(self, start: Solution, tries: int, thorough: bool, incumbent: Rank) -> Solution:
         """The local optimum, ranked.
 
         A climb ends early if it gains too slowly to reach ``incumbent``. So does a costly one that breaks a
-        constraint and is not coming back, since the repair would undo its further gains.
+        constraint, since the repair would undo its further gains.
         """
         assert start.labels is not None
         budget, settings, n = self._workspace.budget, self._settings, self._problem.n_points
         score_to_reach = incumbent[1] if incumbent[0] == 0 else -np.inf
         score = self._climber.start(start.labels.copy())
-        feasibility = -np.inf
         for _ in range(_MOST_SWEEPS):
             if not budget.can_step:
                 break
@@ -58,11 +58,9 @@ class IncrementalClimb:
             is_hopeless = score + settings.hope * gain < score_to_reach
             if sweep.complete and (has_settled or is_hopeless):
                 break
-            if self._is_guarded and sweep.trial_moves > _WORTH_A_LOOK:
-                found = self._solution(score)
-                if found.rank[0] < 0 and found.rank[0] <= feasibility:
-                    return found
-                feasibility = found.rank[0]
+            is_worth_a_look = self._is_repaired and sweep.trial_moves > _WORTH_A_LOOK
+            if is_worth_a_look and not (found := self._solution(score)).feasible:
+                return found
 
         return self._solution(score)
 

@@ -62,7 +62,7 @@ def _fit(distances: Floats, means: Floats) -> tuple[Floats, float, float]:
 
 
 class _NearestCluster:
-    """Finds the cluster of least mean distance, where ``members`` are in random order and carry ``labels``."""
+    """Finds the cluster of least mean distance, from ``members`` in random order and their ``labels``."""
 
     def __init__(self, metric: Metric, members: Ints, labels: Labels, most_members: Ints) -> None:
         def cluster(c: int) -> _Cluster:
@@ -145,7 +145,7 @@ def _with_enough_members(metric: Metric, sample: Ints, sample_labels: Labels) ->
 
 
 def mean_distances(metric: Metric, rows: Ints, members: Ints, labels: Labels) -> Floats:
-    """k by m: the mean distance from each of ``rows`` to each cluster of ``members``, which carry ``labels``."""
+    """k by m: the mean distance from each of ``rows`` to each cluster of ``members``, by their ``labels``."""
     sizes = np.bincount(labels)[:, None]
     memory.require(8 * len(sizes) * len(rows), "resizing the clusters", "fewer clusters need less")
     means = np.empty((len(sizes), len(rows)))

@@ -39,6 +39,10 @@ class Groups:
     islands: list[Ints] = field(default_factory=list)
     count: int = 0
 
+    def some_islanders(self) -> Ints:
+        """Two handfuls of each island's points, which show it in a sample."""
+        return np.concatenate([self.original[:0], *(island[: 2 * HANDFUL] for island in self.islands)])
+
     def among(self, points: Ints) -> "Groups":
         """The groups of some ``points``, which are in order and include a part of each island."""
         _, firsts, copied = np.unique(self.original[points], return_index=True, return_inverse=True)

@@ -37,7 +37,7 @@ class RequestedLimits:
     def most(self, n: int, plain_groups: int = 0, shown: float = math.inf) -> int:
         """The largest k to consider for ``n`` points, before sizes and duplicates are taken into account.
 
-        No more than ``shown`` clusters can be told apart in the points that are searched, unless they are plain.
+        The points that are searched can tell at most ``shown`` clusters apart, unless those are plain.
         """
         usual = int(min(round(math.sqrt(n)), shown))
         room_for_groups = int(_HEADROOM * plain_groups)

@@ -76,7 +76,7 @@ class RowMap:
         return self.with_outliers(partitions.numbered(extended)[0])
 
     def held_out(self, labels: Labels) -> tuple[Ints, Labels]:
-        """As many random rows as the sample has, but outside it, each in its nearest cluster of ``labels``."""
+        """As many rows as the sample has, from outside it, each in its nearest cluster of ``labels``."""
         n = len(self.kept.rows)
         drawn = np.random.default_rng(1).choice(n, min(n, 2 * len(self.sample)), replace=False)
         others = np.sort(drawn[~np.isin(drawn, self.sample)][: len(self.sample)])

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import metrics
-from permclust._support.arrays import Ints
+from permclust._support.arrays import Ints, sample_of
 from permclust.constraints.rules import Rules
 from permclust.objectives import Objective
 from permclust.problem import sampling
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.outliers import find_outliers
-from permclust.problem.requested import HANDFUL, RequestedLimits
+from permclust.problem.requested import RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
 
@@ -89,9 +89,9 @@ def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> Search
     if size + len(named) >= _WORTH_SAMPLING * space.n_points:
         return None
     groups = space.known_groups
-    islanders = [island[: 2 * HANDFUL] for island in groups.islands] if groups else []
-    even = np.random.default_rng(0).choice(space.n_points, size, replace=False)
-    sample = np.unique(np.concatenate([even, named, *islanders]))
+    sample = np.union1d(sample_of(np.arange(space.n_points), size), named)
+    if groups:
+        sample = np.union1d(sample, groups.some_islanders())
     return type(space)(RowMap(space.row_map.kept, sample), groups and groups.among(sample))
 
 

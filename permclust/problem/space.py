@@ -3,7 +3,7 @@
 import math
 import operator
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -72,7 +72,8 @@ class SearchSpace:
             # Each of these reads the matrix step by step on one core, and nearly every run needs both.
             surveys = [lambda: find_groups(distances), lambda: self.path]
             is_large = distances.size > THREADED_ENTRIES
-            self.known_groups, _ = threads.in_order(operator.call, surveys, threaded=is_large)
+            groups, _ = threads.in_order(operator.call, surveys, threaded=is_large)
+            self.known_groups = cast(Groups, groups)
         return self.known_groups
 
     @cached_property

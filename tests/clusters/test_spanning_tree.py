@@ -19,7 +19,7 @@ def test_the_edges_are_single_linkages_merges(width, monkeypatch):
 
 def test_a_matrix_gives_the_same_tree_as_its_points():
     points = np.random.default_rng(0).normal(size=(700, 3))
-    from_matrix = module.spanning_tree(pc.Problem(points, min_cluster_size=1).geometry)
+    order, lengths = module.prim_order(pc.Problem(points, min_cluster_size=1).distances)
     from_points = module.spanning_tree(points)
-    assert (from_matrix.parents == from_points.parents).all()
-    np.testing.assert_allclose(from_matrix.lengths, from_points.lengths, rtol=1e-6)
+    assert (order == from_points.order).all()
+    np.testing.assert_allclose(lengths, from_points.lengths, rtol=1e-6)

@@ -6,12 +6,14 @@ the labels alone.
 """
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from permclust import progress, threads
-from permclust._support.arrays import Floats, Ints
+from permclust._support import partitions
+from permclust._support.arrays import Floats, Ints, blocks
 from permclust.clusters.streaming import sum_by_cluster
 from permclust.clusters.updates import Sums
 from permclust.objectives.silhouette.scoring import MACRO, PLAIN, Fit, measure
@@ -25,9 +27,9 @@ ERROR = 0.001
 _FEWEST_ROUNDS = 16  # Fewer would say little about their own spread.
 _PROBES = 256
 # The nearest of several noisy means is too near. With this many members, that bias is well below `ERROR`.
-_MEMBERS, _FEWEST_MEMBERS = 6000, 400  # In all, and for each cluster.
+_MEMBERS, _FEWEST_MEMBERS = 2000, 400  # In all, and for each cluster.
 _CENTRE_CANDIDATES = 64
-_ROWS_AT_ONCE = 2**16
+_CELLS_PER_ROW = 32  # About, to size the blocks of rows that are measured at once.
 
 
 def estimate(metric: "Metric", labels: Labels, variant: int) -> tuple[float, float]:
@@ -52,10 +54,11 @@ class _Rounds:
 
     def __init__(self, metric: "Metric", labels: Labels, variant: int) -> None:
         self._metric, self._variant = metric, variant
-        self._sizes = np.bincount(labels)
-        self._clusters = [np.flatnonzero(labels == c) for c in range(len(self._sizes))]
-        self._centres = np.array([_central(metric, rows) for rows in self._clusters])
-        self._radii = np.array(list(map(self._mean_from_centre, range(len(self._sizes)), self._clusters)))
+        self._sizes = partitions.sizes(labels)
+        self._clusters = list(threads.in_order(partial(_rows_of, labels), range(len(self._sizes))))
+        if not metric.is_bounded:
+            self._centres = np.array([_central(metric, rows) for rows in self._clusters])
+            self._radii = self._means_from_centres(self._clusters)
 
     def score(self, seed: int) -> float:
         rng = np.random.default_rng(seed)
@@ -72,29 +75,42 @@ class _Rounds:
         places = (np.arange(_PROBES) + rng.random()) / _PROBES * weights.sum()
         labels = weights.cumsum().searchsorted(places, side="right").clip(max=len(weights) - 1)
         positions = rng.integers(self._sizes[labels])
-        return np.array([self._clusters[c][at] for c, at in zip(labels, positions, strict=True)]), labels
+        return np.array([int(self._clusters[c][at]) for c, at in zip(labels, positions, strict=True)]), labels
 
     def _mean_distances(self, probes: Ints, rng: np.random.Generator) -> Floats:
         """k by m: about the mean distance from each probe to each cluster."""
         most = max(_FEWEST_MEMBERS, _MEMBERS // len(self._sizes))
         drawn = [rows if len(rows) <= most else rng.choice(rows, most) for rows in self._clusters]
         counts = np.minimum(self._sizes, most)
-        excess = np.array(list(map(self._mean_from_centre, range(len(drawn)), drawn))) - self._radii
+        excess = 0.0 if self._metric.is_bounded else (self._means_from_centres(drawn) - self._radii)[:, None]
         means = np.empty((len(drawn), len(probes)))
 
         def store(part: slice, sums: Floats) -> None:
-            means[:, part] = sums / counts[:, None] - excess[:, None]
+            means[:, part] = sums / counts[:, None] - excess
 
         labels = np.repeat(np.arange(len(drawn)), counts)
-        sum_by_cluster(self._metric, probes, np.concatenate(drawn), labels, store, task=None)
+        sum_by_cluster(self._metric, probes, np.concatenate(drawn, dtype=np.int64), labels, store, task=None)
         return means
 
-    def _mean_from_centre(self, cluster: int, rows: Ints) -> float:
-        centre = self._centres[cluster : cluster + 1]
-        parts = np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
-        return sum(self._metric.between(centre, part).sum(dtype=np.float64) for part in parts) / len(rows)
+    def _means_from_centres(self, clusters: list[Ints]) -> Floats:
+        """The mean distance from each centre to some rows of its cluster."""
+
+        def mean(c: int) -> float:
+            rows, centre = clusters[c], self._centres[c : c + 1]
+            parts = blocks(len(rows), _CELLS_PER_ROW)
+            return sum(
+                self._metric.between(centre, rows[part].astype(np.int64)).sum(dtype=np.float64)
+                for part in parts
+            ) / len(rows)
+
+        return np.array(list(threads.in_order(mean, range(len(clusters)), threaded=self._metric.threaded)))
+
+
+def _rows_of(labels: Labels, cluster: int) -> Ints:
+    """In the smallest type that holds them, since all rows are listed."""
+    return np.flatnonzero(labels == cluster).astype(np.min_scalar_type(-len(labels)))
 
 
 def _central(metric: "Metric", rows: Ints) -> int:
-    candidates = rows[:: 1 + len(rows) // _CENTRE_CANDIDATES]
+    candidates = rows[:: 1 + len(rows) // _CENTRE_CANDIDATES].astype(np.int64)
     return int(candidates[metric.between(candidates, candidates).sum(axis=1).argmin()])

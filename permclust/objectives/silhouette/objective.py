@@ -14,6 +14,7 @@ from permclust.objectives.silhouette.scoring import MACRO, PLAIN, POOLED
 from permclust_operators.protocols import Labels
 
 if TYPE_CHECKING:
+    from permclust.metrics.base import Metric
     from permclust.problem import Problem
 
 _VARIANTS = {"plain": PLAIN, "pooled": POOLED, "macro": MACRO}
@@ -66,8 +67,12 @@ class Silhouette(Objective):
         kept = problem.row_map.kept
         if len(kept.rows) <= MOST_SCORED_EXACTLY:
             return super().estimate(labels, problem)
+        return self.estimate_in(kept.metric, labels)
+
+    def estimate_in(self, metric: "Metric", labels: Labels) -> tuple[float, float]:
+        """The estimated score and its error, where the rows not labelled -1 are those of ``metric``."""
         compact = labels.astype(np.min_scalar_type(-1 - labels.max()))  # Small labels are compared faster.
-        return estimate(kept.metric, compact[compact >= 0], _VARIANTS[self.variant])
+        return estimate(metric, compact[compact >= 0], _VARIANTS[self.variant])
 
     def shares(self, rows: Ints, labels: Labels, problem: "Problem") -> Floats:
         """Each row's silhouette, divided by its cluster's size for "macro"."""
