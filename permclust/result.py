@@ -222,7 +222,8 @@ class Result:
 
     def __repr__(self) -> str:
         name = "value" if self.minimised else "score"
-        return f"Result(n_clusters={self.n_clusters}, {name}={self.value_text.replace(',', '')}, seed={self.seed})"
+        value = self.value_text.replace(",", "")
+        return f"Result(n_clusters={self.n_clusters}, {name}={value}, seed={self.seed})"
 
 
 class Interrupted(KeyboardInterrupt):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.paths import FAR, INDEX, distances_of, steps_per_call, walk
 from permclust_operators.protocols import Permutation, ProblemView
 from permclust_operators.traits import declare
@@ -46,7 +46,7 @@ def greedy_edge(problem: ProblemView, rng: np.random.Generator) -> Permutation:
     return problem.complete(walk(edges, int(chain[0, 0])))
 
 
-@kernel
+@inner_kernel
 def _nearest(bits: NDArray[np.int32], point: int, closed: NDArray[np.int32]) -> int:
     """The least distance from ``point`` to a point that is not closed, packed with that point."""
     least = FAR << 32

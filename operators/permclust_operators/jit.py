@@ -1,60 +1,76 @@
 """The one way that kernels are compiled."""
 
+import gc
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.dispatcher import Dispatcher
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _REORDERED = {"reassoc", "contract", "nsz", "nnan"}
+_stamps: dict[str, object] = {}  # By module.
 
 
-class _CompileNotice(event.Listener):
-    """Says once, on a terminal, why the first run pauses."""
+class _WhileCompiling(event.Listener):
+    """Says once, on a terminal, why the first run pauses. It also holds back the garbage collector, which
+    would search the compiler's many objects over and over. Numba compiles on one thread at a time.
+    """
 
-    said = False
+    def __init__(self) -> None:
+        self._has_spoken = False
+        self._paused_for: object = None
 
     def on_start(self, compiling: Any) -> None:
-        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("permclust"):
-            self.said = True
-            if sys.stderr is not None and sys.stderr.isatty():
-                print("permclust: compiling for this machine; later runs skip this step.", file=sys.stderr)
+        if not compiling.data["dispatcher"].py_func.__module__.startswith("permclust"):
+            return
+        if not self._has_spoken and sys.stderr is not None and sys.stderr.isatty():
+            print("permclust: compiling for this machine; later runs skip this step.", file=sys.stderr)
+        self._has_spoken = True
+        if gc.isenabled():
+            gc.disable()
+            self._paused_for = compiling.data
 
     def on_end(self, compiling: Any) -> None:
-        pass
+        if compiling.data is self._paused_for:
+            self._paused_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _WhileCompiling())
 
 
 def _compile(function: F, **options: Any) -> F:
     # Serial and nogil, because Numba's own thread pools do not survive a fork or a second caller.
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    stamp = _stamp(function)
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder is writable, so there is nowhere to cache.
         return cast(F, numba.njit(**options)(function))
     with suppress(AttributeError):  # Another Numba may keep its stamps elsewhere, or the JIT may be off.
-        _watch_imported_kernels(compiled)
+        # The version is compared before the rest is unpickled, which fails if a named tuple has been renamed.
+        index = compiled._cache._cache_file
+        index._version = index._version, stamp
     return cast(F, compiled)
 
 
-def _watch_imported_kernels(compiled: Any) -> None:
-    """Make the cache expire when this file changes, or one that it imports a kernel from."""
-    function = compiled.py_func
-    named = function.__globals__.values()
-    imported: list[Any] = [
-        value for value in named if isinstance(value, Dispatcher) and value.__module__ != function.__module__
-    ]
-    index = compiled._cache._cache_file
-    stamps = {other.__module__: other._cache._cache_file._version for other in imported}
-    # The version is compared before the rest is unpickled, which fails if a named tuple has been renamed.
-    index._version = index._version, index._source_stamp, sorted(stamps.items())
+def _stamp(function: Any) -> object:
+    """What changes when the function's file does, or one that it imports a kernel from."""
+    module = function.__module__
+    if module not in _stamps:
+        functions = filter(callable, function.__globals__.values())
+        imported = {str(getattr(value, "__module__", "")) for value in functions}
+        source = Path(function.__code__.co_filename)
+        own = zlib.crc32(source.read_bytes()) if source.is_file() else None
+        _stamps[module] = own, [_stamps[other] for other in sorted(imported & _stamps.keys())]
+    return _stamps[module]
 
 
 def kernel(function: F) -> F:
@@ -73,3 +89,18 @@ def lean_kernel(function: F) -> F:
     Counting them costs more than the work itself in a short kernel that is passed a tuple of arrays.
     """
     return _compile(function, fastmath=_REORDERED, _nrt=False)
+
+
+def inner_kernel(function: F) -> F:
+    """A step of other kernels, compiled with their options. From Python it runs as plain Python.
+
+    It needs no entry point that unpacks Python's objects, which is a fifth of the time to compile a kernel.
+    """
+    _stamp(function)
+    return cast(F, register_jitable(error_model="numpy")(function))
+
+
+def lean_inner_kernel(function: F) -> F:
+    """An `inner_kernel` with the options of a `lean_kernel`, whatever its callers have."""
+    _stamp(function)
+    return cast(F, register_jitable(error_model="numpy", fastmath=_REORDERED, _nrt=False)(function))

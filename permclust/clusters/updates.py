@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import ZERO, Floats, Ints, Matrix
-from permclust_operators.jit import lean_kernel
+from permclust_operators.jit import lean_inner_kernel, lean_kernel
 
 NO_SLOT = -1
 # Each slot has three runs of points: those that stay in it, enter it and leave it.
-_STAY, _ENTER, _LEAVE, _RUNS = range(4)
+_STAY, _ENTER, _LEAVE, RUNS = range(4)
 # How a slot's sums are brought up to date: not at all; by the points that moved; from all of its points;
 # or as the totals less the other slots.
 _KEEP, _ADJUST, _AFRESH, _REMAINDER = range(4)
@@ -31,11 +31,13 @@ class Sums(NamedTuple):
     labels: Ints
 
     def copy(self) -> "Sums":
-        return Sums(self.totals, self.sums.copy(), self.sizes.copy(), self.labels.copy())
+        """A copy up to the last slot in use, since thousands of others may be free."""
+        used = slice(self.sizes.nonzero()[0][-1] + 1)
+        return Sums(self.totals, self.sums[used].copy(), self.sizes[used].copy(), self.labels.copy())
 
 
 class Plan(NamedTuple):
-    """Run r of slot c is ``points[bounds[i] : bounds[i + 1]]``, for i = c * _RUNS + r."""
+    """Run r of slot c is ``points[bounds[i] : bounds[i + 1]]``, for i = c * RUNS + r."""
 
     points: Ints
     bounds: Ints
@@ -47,7 +49,7 @@ class Plan(NamedTuple):
     @classmethod
     def empty(cls, slots: int, n: int) -> "Plan":
         methods, slot_of, votes = np.empty((3, slots), dtype=np.int64)
-        bounds = np.empty(_RUNS * slots + 2, dtype=np.int64)
+        bounds = np.empty(RUNS * slots + 2, dtype=np.int64)
         return cls(np.empty(2 * n, dtype=np.int64), bounds, methods, slot_of, votes, np.empty(n))
 
 
@@ -55,16 +57,21 @@ class Plan(NamedTuple):
 def add_rows(distances: Matrix, points: Ints, sign: float, target: Floats, low: int) -> None:
     """Add ``sign`` times the rows of ``points``, from column ``low`` on, into ``target``."""
     high = low + len(target)
-    in_fours = len(points) - len(points) % 4
-    for i in range(0, in_fours, 4):  # Four rows at a time quarter the passes over the target.
+    in_eights, in_pairs = len(points) - len(points) % 8, len(points) - len(points) % 2
+    for i in range(0, in_eights, 8):  # Eight rows at a time keep more reads from memory in flight.
         p, q = distances[points[i], low:high], distances[points[i + 1], low:high]
         r, s = distances[points[i + 2], low:high], distances[points[i + 3], low:high]
+        t, u = distances[points[i + 4], low:high], distances[points[i + 5], low:high]
+        v, w = distances[points[i + 6], low:high], distances[points[i + 7], low:high]
         for j in range(len(target)):
-            target[j] += sign * (np.float64(p[j]) + np.float64(q[j]) + np.float64(r[j]) + np.float64(s[j]))
-    for i in range(in_fours, len(points)):
-        p = distances[points[i], low:high]
+            first = np.float64(p[j]) + np.float64(q[j]) + np.float64(r[j]) + np.float64(s[j])
+            second = np.float64(t[j]) + np.float64(u[j]) + np.float64(v[j]) + np.float64(w[j])
+            target[j] += sign * (first + second)
+    for i in range(in_eights, len(points), 2):
+        has_partner = i < in_pairs
+        p, q = distances[points[i], low:high], distances[points[i + has_partner], low:high]
         for j in range(len(target)):
-            target[j] += sign * np.float64(p[j])
+            target[j] += sign * (np.float64(p[j]) + (np.float64(q[j]) if has_partner else 0.0))
 
 
 @lean_kernel
@@ -88,7 +95,7 @@ def join(table: Sums, merges: Ints) -> None:
             labels[j] = b if labels[j] == a else labels[j]
 
 
-@lean_kernel
+@lean_inner_kernel
 def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     """Relabel to the partition ``wanted``, and plan `run_update`. Returns the number of rows to be read."""
     labels, sizes = table.labels, table.sizes
@@ -100,27 +107,27 @@ def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
         bounds[i] = 0
     for j in range(len(labels)):
         old, new = labels[j], slot_of[wanted[j]]
-        bounds[new * _RUNS + (_STAY if old == new else _ENTER) + 2] += 1
+        bounds[new * RUNS + (_STAY if old == new else _ENTER) + 2] += 1
         if old != new:
-            bounds[old * _RUNS + _LEAVE + 2] += 1
+            bounds[old * RUNS + _LEAVE + 2] += 1
     for i in range(2, len(bounds)):
         bounds[i] += bounds[i - 1]
     for j in range(len(labels)):
         old, new = labels[j], slot_of[wanted[j]]
-        cursor = new * _RUNS + (_STAY if old == new else _ENTER) + 1
+        cursor = new * RUNS + (_STAY if old == new else _ENTER) + 1
         points[bounds[cursor]] = j
         bounds[cursor] += 1
         if old != new:
-            cursor = old * _RUNS + _LEAVE + 1
+            cursor = old * RUNS + _LEAVE + 1
             points[bounds[cursor]] = j
             bounds[cursor] += 1
         labels[j] = new
 
     total_rows, most_rows, costliest, k = 0, 0, 0, 0
     for c in range(len(sizes)):
-        stay = bounds[c * _RUNS + _ENTER] - bounds[c * _RUNS + _STAY]
-        enter = bounds[c * _RUNS + _LEAVE] - bounds[c * _RUNS + _ENTER]
-        leave = bounds[(c + 1) * _RUNS] - bounds[c * _RUNS + _LEAVE]
+        stay = bounds[c * RUNS + _ENTER] - bounds[c * RUNS + _STAY]
+        enter = bounds[c * RUNS + _LEAVE] - bounds[c * RUNS + _ENTER]
+        leave = bounds[(c + 1) * RUNS] - bounds[c * RUNS + _LEAVE]
         afresh = sizes[c] == 0 or stay <= leave
         rows = enter + (stay if afresh else leave)
         methods[c] = _KEEP if rows == 0 else _AFRESH if afresh else _ADJUST
@@ -135,7 +142,7 @@ def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     return total_rows
 
 
-@lean_kernel
+@lean_inner_kernel
 def _match_slots(labels: Ints, wanted: Ints, slot_of: Ints, votes: Ints, holder: Ints) -> None:
     """Give each wanted cluster the slot that most of its points are in, or else a free one."""
     slots = len(slot_of)
@@ -173,8 +180,8 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
             if methods[c] == _KEEP or (methods[c] == _REMAINDER) != last:
                 continue
             row = sums[c, low:high]
-            stay, enter = bounds[c * _RUNS + _STAY], bounds[c * _RUNS + _ENTER]
-            leave, end = bounds[c * _RUNS + _LEAVE], bounds[(c + 1) * _RUNS]
+            stay, enter = bounds[c * RUNS + _STAY], bounds[c * RUNS + _ENTER]
+            leave, end = bounds[c * RUNS + _LEAVE], bounds[(c + 1) * RUNS]
             if methods[c] == _AFRESH:
                 clear(row)
                 add_rows(distances, points[stay:leave], 1.0, row, low)

@@ -42,10 +42,8 @@ def table_violation(table: Sums, rules: TableRules) -> float:
 
 @kernel
 def level_violations(table: Sums, rules: TableRules, merges: Ints, violations: Floats) -> None:
-    """Make the ``merges`` in ``table``, and measure as many of the last levels as ``violations`` holds."""
-    skip = len(merges) + 1 - len(violations)
+    """Make the ``merges`` in ``table``, and measure each level on the way."""
     for level in range(len(merges) + 1):
         if level > 0:
             join(table, merges[level - 1 : level])
-        if level >= skip:
-            violations[level - skip] = table_violation(table, rules)
+        violations[level] = table_violation(table, rules)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from permclust._support.arrays import Ints, Matrix
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def chain(labels: Labels, problem: "Problem") -> Permutation:
     return path
 
 
-@kernel
+@inner_kernel
 def _reverse(path: Ints, start: int, stop: int) -> None:
     for i in range((stop - start) // 2):
         path[start + i], path[stop - 1 - i] = path[stop - 1 - i], path[start + i]
@@ -65,7 +65,7 @@ def _spread_out(distances: Matrix, middles: Ints, order: Ints) -> None:
         _reverse(order, start, stop)
 
 
-@kernel
+@inner_kernel
 def _farthest(row: Matrix, path: Ints, start: int, stop: int) -> int:
     best = start
     for i in range(start, stop):
@@ -98,7 +98,7 @@ def _join(distances: Matrix, path: Ints, bounds: Ints) -> None:
                 break
 
 
-@kernel
+@inner_kernel
 def _shorten(distances: Matrix, path: Ints, start: int, stop: int, at: int) -> bool:
     """Replace the edge that ends at ``at`` by shorter ones, leaving the joins as they are."""
     best = distances[path[at - 1], path[at]]

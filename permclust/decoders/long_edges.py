@@ -12,7 +12,7 @@ from permclust._support import checks
 from permclust._support.arrays import Ints, Matrix
 from permclust.decoders.chaining import chain
 from permclust.decoders.protocol import BatchDecoder, Candidates
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels, Permutation
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ def _cut_paths(
                 labels[np.uint64(members[i])] = piece
 
 
-@kernel
+@inner_kernel
 def _mean_plus_deviations(values: Matrix, z: float) -> float:
     count = max(1, len(values))
     total, scatter = 0.0, 0.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels
 
 _UNKNOWN = -1
@@ -71,7 +71,7 @@ def _merge_cheapest(between: Floats, sizes: Ints, cost: MergeCost, floor: int, p
     return forced
 
 
-@kernel
+@inner_kernel
 def _cheapest_partner(between: Floats, sizes: Ints, cost: MergeCost, a: int) -> tuple[int, float]:
     p = np.float64(sizes[a])
     within_a = between[a, a] / (p * p)

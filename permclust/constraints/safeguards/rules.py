@@ -11,7 +11,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust.clusters.updates import Sums
-from permclust_operators.jit import kernel, vector_kernel
+from permclust_operators.jit import inner_kernel, kernel, vector_kernel
 
 # The answers on real tables hardly change within the range given for each constant.
 _SMALL = 0.5  # A cluster is small under this share of the largest (0.33 to 0.67).
@@ -68,7 +68,7 @@ def safeguard_violation(table: Sums, guards: Guarded) -> float:
     return violation
 
 
-@kernel
+@inner_kernel
 def _strays(table: Sums, guards: Guarded, island: int) -> int:
     """The points that keep an island from being exactly one cluster."""
     start, stop = guards.bounds[island], guards.bounds[island + 1]
@@ -115,7 +115,7 @@ def nearest_centres(table: Sums, guards: Guarded, scatters: Floats, nearest: Int
             least[j] = distance if distance < record else record
 
 
-@kernel
+@inner_kernel
 def _drift(table: Sums, nearest: Ints, largest_size: int) -> float:
     """How far the least settled small cluster is beyond the share of its size that it may change by."""
     sizes, labels = table.sizes, table.labels
@@ -131,7 +131,7 @@ def _drift(table: Sums, nearest: Ints, largest_size: int) -> float:
     return worst
 
 
-@kernel
+@inner_kernel
 def _rest_stand_apart(table: Sums, guards: Guarded, scatters: Floats, dominant: int) -> bool:
     """Whether the points outside the dominant cluster belong together, and are far off or explain much."""
     sums, sizes, labels = table.sums, table.sizes, table.labels

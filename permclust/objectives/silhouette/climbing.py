@@ -21,7 +21,7 @@ from permclust.objectives.silhouette.scoring import (
     stage_merge,
     trial,
 )
-from permclust_operators.jit import kernel, lean_kernel
+from permclust_operators.jit import inner_kernel, kernel, lean_inner_kernel
 from permclust_operators.protocols import Labels
 
 _VISITS_PER_CALL = 40_000_000  # Points visited in one call of the kernel, which Ctrl-C must wait for.
@@ -155,7 +155,7 @@ def _sweep(
     return score, allowance
 
 
-@kernel
+@inner_kernel
 def _promising_borders(table: Sums, fit: Fit, most: int) -> Floats:
     """A flat table that marks, for each cluster, the ``most`` others to which its points are most drawn.
 
@@ -179,7 +179,7 @@ def _promising_borders(table: Sums, fit: Fit, most: int) -> Floats:
     return pull
 
 
-@lean_kernel
+@lean_inner_kernel
 def _shift_border(
     distances: Matrix, table: Sums, fit: Fit, moves: Moves, a: int, b: int, score: float, allowance: int
 ) -> tuple[float, int]:
@@ -234,7 +234,7 @@ def _shift_border(
     return score, allowance
 
 
-@lean_kernel
+@lean_inner_kernel
 def _try_merge(table: Sums, fit: Fit, variant: int, a: int, b: int, score: float) -> float:
     """Put all of a in b if that raises the score, which is returned."""
     labels, saved = table.labels, fit.listed
@@ -250,7 +250,7 @@ def _try_merge(table: Sums, fit: Fit, variant: int, a: int, b: int, score: float
     return score
 
 
-@lean_kernel
+@lean_inner_kernel
 def _sift(keys: Floats, points: Ints, at: int, count: int) -> None:
     """Restore the max-heap of the first ``count`` entries, below position ``at``."""
     while 2 * at + 1 < count:

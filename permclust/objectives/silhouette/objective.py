@@ -11,6 +11,7 @@ from permclust.objectives.silhouette import streaming
 from permclust.objectives.silhouette.estimate import estimate
 from permclust.objectives.silhouette.scorer import SilhouetteScorer
 from permclust.objectives.silhouette.scoring import MACRO, PLAIN, POOLED
+from permclust.objectives.silhouette.single import score_once
 from permclust_operators.protocols import Labels
 
 if TYPE_CHECKING:
@@ -51,10 +52,10 @@ class Silhouette(Objective):
         return "silhouette" if self.variant == "plain" else f"{self.variant}_silhouette"
 
     def value(self, labels: Labels, problem: "Problem") -> float:
-        k = int(labels.max()) + 1
+        k = int(labels[labels.argmax()]) + 1  # Quicker than `max` for a short array.
         if k > _POINTS_PER_CLUSTER + len(labels) // _POINTS_PER_CLUSTER:
             return self.value_of_rows(problem.rows, labels, problem)
-        return SilhouetteScorer(problem, _VARIANTS[self.variant], k).score(labels)
+        return score_once(problem.distances, problem.space.totals, labels, k, _VARIANTS[self.variant])
 
     def scorer(self, problem: "Problem", incremental: bool = True) -> SilhouetteScorer:
         return SilhouetteScorer(problem, _VARIANTS[self.variant], problem.limits.most, incremental)

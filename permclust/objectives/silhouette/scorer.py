@@ -7,7 +7,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
-from permclust.clusters.updates import Plan, Sums, update
+from permclust.clusters.updates import Plan, Sums, join, update
 from permclust.constraints.compiled import TableRules, level_violations, table_rules, table_violation
 from permclust.objectives.ranks import Rank, best_level, highest_level
 from permclust.objectives.scorer import Scorer
@@ -84,15 +84,20 @@ class SilhouetteScorer(Scorer):
             return super().best_level(labels, merges)
         scores = self.score_levels(labels, merges)
         level = highest_level(scores)
-        if not self._rules.guarded or self._feasibilities(self._rules, merges[:level], level) == [0]:
+        if not self._rules.guarded or self._is_feasible_after(merges[:level], self._rules):
             return level, (0.0, scores[level])
-        ranks = list(zip(self._feasibilities(self._rules, merges, 0), scores, strict=True))
+        ranks = list(zip(self._feasibilities(merges, self._rules), scores, strict=True))
         level = best_level(ranks)
         return level, ranks[level]
 
-    def _feasibilities(self, rules: TableRules, merges: Ints, skip: int) -> list[float]:
-        """Minus the violation of each level from ``skip`` on, where the table holds the finest."""
-        violations = np.empty(len(merges) + 1 - skip)
+    def _is_feasible_after(self, merges: Ints, rules: TableRules) -> bool:
+        table = self.table.table.copy()
+        join(table, merges)
+        return table_violation(table, rules) == 0
+
+    def _feasibilities(self, merges: Ints, rules: TableRules) -> list[float]:
+        """Minus the violation of each level, where the table holds the finest."""
+        violations = np.empty(len(merges) + 1)
         level_violations(self.table.table.copy(), rules, merges, violations)
         return (-violations).tolist()
 

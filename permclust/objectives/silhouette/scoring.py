@@ -10,7 +10,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust.clusters.updates import Sums, clear
-from permclust_operators.jit import lean_kernel
+from permclust_operators.jit import lean_inner_kernel, lean_kernel
 
 PLAIN, POOLED, MACRO = range(3)
 
@@ -94,7 +94,7 @@ def average(table: Sums, fit: Fit, variant: int) -> float:
     return score / (k if variant == MACRO else n)
 
 
-@lean_kernel
+@lean_inner_kernel
 def _offer_as_nearest(
     sums: Floats, slot: int, size: int, labels: Ints, near: Floats, near_slot: Floats
 ) -> None:
