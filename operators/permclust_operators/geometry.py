@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust_operators.jit import lean_kernel
+from permclust_operators.jit import lean_inner_kernel, lean_kernel
 
 
 class Geometry(NamedTuple):
@@ -29,7 +29,7 @@ class Geometry(NamedTuple):
         return cls(no_matrix, points, np.array(points.T, order="C"))
 
 
-@lean_kernel
+@lean_inner_kernel
 def squared_distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
     """The squared Euclidean distance between two vectors."""
     total = 0.0

@@ -10,10 +10,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Serial and nogil, because Numba's own thread pools do not survive a fork or a second caller.
+_ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _REORDERED = {"reassoc", "contract", "nsz", "nnan"}
 _stamps: dict[str, object] = {}  # By module.
 
@@ -47,8 +48,7 @@ event.register("numba:compile", _WhileCompiling())
 
 
 def _compile(function: F, **options: Any) -> F:
-    # Serial and nogil, because Numba's own thread pools do not survive a fork or a second caller.
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options |= _ALWAYS
     stamp = _stamp(function)
     try:
         compiled = numba.njit(cache=True, **options)(function)
@@ -92,15 +92,22 @@ def lean_kernel(function: F) -> F:
 
 
 def inner_kernel(function: F) -> F:
-    """A step of other kernels, compiled with their options. From Python it runs as plain Python.
+    """A `kernel` that only other kernels need compiled. From Python it runs as plain Python.
 
-    It needs no entry point that unpacks Python's objects, which is a fifth of the time to compile a kernel.
+    It gets no entry point that unpacks Python's objects, which is a fifth of the time to compile a kernel.
     """
-    _stamp(function)
-    return cast(F, register_jitable(error_model="numpy")(function))
+    return _as_step(function)
 
 
 def lean_inner_kernel(function: F) -> F:
-    """An `inner_kernel` with the options of a `lean_kernel`, whatever its callers have."""
+    """An `inner_kernel` with the options of a `lean_kernel`."""
+    return _as_step(function, fastmath=_REORDERED, _nrt=False)
+
+
+def _as_step(function: F, **options: Any) -> F:
     _stamp(function)
-    return cast(F, register_jitable(error_model="numpy", fastmath=_REORDERED, _nrt=False)(function))
+    compiled = numba.njit(no_cpython_wrapper=True, **_ALWAYS, **options)(function)
+    if compiled is not function:  # Otherwise the JIT is off.
+        vars(function)["_numba_type_"] = numba.typeof(compiled)  # What kernels see in the function's place.
+        vars(function)["compiled"] = compiled  # The type holds it only weakly.
+    return function

@@ -8,7 +8,7 @@ from permclust.clusters.updates import Sums, join
 from permclust.constraints.protocol import Constraint
 from permclust.constraints.safeguards import NO_SAFEGUARDS, Guarded, Safeguards, safeguard_violation
 from permclust.constraints.sizes import Limits, size_violation
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 
 
 class TableRules(NamedTuple):
@@ -31,7 +31,7 @@ def table_rules(constraints: Sequence[Constraint]) -> TableRules | None:
     return None
 
 
-@kernel
+@inner_kernel
 def table_violation(table: Sums, rules: TableRules) -> float:
     """The summed violation of the partition in ``table``."""
     violation = size_violation(table.sizes, rules.fewest, rules.most, rules.floor)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels
 
 # A path costs a scan of its clusters, so for large ones prices are first estimated on every eighth point.
@@ -102,7 +102,7 @@ def _solve(
     return True
 
 
-@kernel
+@inner_kernel
 def _take_cheapest(costs: Floats, prices: Floats, labels: Labels, sizes: Ints, least: Floats) -> None:
     for j in range(len(labels)):
         least[j] = np.inf
@@ -118,7 +118,7 @@ def _take_cheapest(costs: Floats, prices: Floats, labels: Labels, sizes: Ints, l
         sizes[labels[j]] += 1
 
 
-@kernel
+@inner_kernel
 def _build(costs: Floats, labels: Labels, network: Network, own: Floats) -> None:
     """List the members, and measure every edge."""
     members, sizes, lengths, movers = network.members, network.sizes, network.lengths, network.movers
@@ -140,7 +140,7 @@ def _build(costs: Floats, labels: Labels, network: Network, own: Floats) -> None
             lengths[a, b], movers[a, b] = least, mover
 
 
-@kernel
+@inner_kernel
 def _balance(
     costs: Floats, lower: Ints, upper: Ints, potentials: Floats, labels: Labels, network: Network
 ) -> None:
@@ -162,7 +162,7 @@ def _balance(
                 b = a
 
 
-@kernel
+@inner_kernel
 def _shortest_path(
     costs: Floats, lower: Ints, upper: Ints, potentials: Floats, labels: Labels, network: Network, source: int
 ) -> int:
@@ -196,7 +196,7 @@ def _shortest_path(
     return a
 
 
-@kernel
+@inner_kernel
 def _nearest_unsettled(
     costs: Floats, lower: Ints, potentials: Floats, labels: Labels, network: Network
 ) -> int:
@@ -232,7 +232,7 @@ def _nearest_unsettled(
                     previous[b] = a
 
 
-@kernel
+@inner_kernel
 def _move(costs: Floats, labels: Labels, network: Network, point: int, target: int) -> None:
     members, sizes, source = network.members, network.sizes, labels[point]
     place = 0

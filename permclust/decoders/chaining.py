@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from permclust._support.arrays import Ints, Matrix
+from permclust._support.arrays import ZERO, Ints, Matrix
 from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels, Permutation
 
@@ -47,12 +47,12 @@ def _spread_out(distances: Matrix, middles: Ints, order: Ints) -> None:
     """2-opt on the order of the clusters, to lengthen the shortest step between their ``middles``."""
     k = len(order)
     for _ in range(_REORDERINGS_PER_CLUSTER * k):
-        shortest, at = np.inf, 0
+        shortest, at = np.inf, ZERO
         for i in range(1, k):
             step = distances[middles[order[i - 1]], middles[order[i]]]
             if step < shortest:
                 shortest, at = step, i
-        best, start, stop = shortest, 0, 0
+        best, start, stop = shortest, ZERO, ZERO
         for other in range(k + 1):
             low, high = min(at, other), max(at, other)
             if 1 < high - low < k:
@@ -89,7 +89,7 @@ def _join(distances: Matrix, path: Ints, bounds: Ints) -> None:
     for c in range(len(bounds) - 1):
         start, stop = bounds[c], bounds[c + 1]
         for _ in range(stop - start):
-            longest, at = -1.0, 0
+            longest, at = -1.0, ZERO
             for i in range(start + 1, stop):
                 length = distances[path[i - 1], path[i]]
                 if length > longest:
@@ -104,7 +104,7 @@ def _shorten(distances: Matrix, path: Ints, start: int, stop: int, at: int) -> b
     best = distances[path[at - 1], path[at]]
 
     # First, by 2-opt. An end of the whole path is no join, so it may move.
-    low, high = 0, 0
+    low, high = ZERO, ZERO
     for other in range(start + (start > 0), stop + (stop == len(path))):
         i, j = min(at, other), max(at, other)
         left = distances[path[j - 1], path[i - 1]] if i else 0.0
@@ -116,7 +116,7 @@ def _shorten(distances: Matrix, path: Ints, start: int, stop: int, at: int) -> b
         return True
 
     # Otherwise, by moving one of the edge's ends to before `target`.
-    source, target = 0, 0
+    source, target = ZERO, ZERO
     for end in range(max(at - 1, start + 1), min(at + 1, stop - 1)):
         row = distances[path[end]]
         closing = distances[path[end - 1], path[end + 1]]

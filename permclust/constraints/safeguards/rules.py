@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import ZERO, Floats, Ints
 from permclust.clusters.updates import Sums
 from permclust_operators.jit import inner_kernel, kernel, vector_kernel
 
@@ -50,7 +50,7 @@ def safeguard_violation(table: Sums, guards: Guarded) -> float:
     for island in range(len(guards.bounds) - 1):
         violation += _strays(table, guards, island)
 
-    largest, smallest_size = 0, len(labels)
+    largest, smallest_size = ZERO, len(labels)
     for slot in range(len(sizes)):
         if sizes[slot] > sizes[largest]:
             largest = slot

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
-from permclust_operators.jit import kernel, vector_kernel
+from permclust_operators.jit import inner_kernel, kernel, vector_kernel
 from permclust_operators.protocols import Labels
 
 FAR = np.finfo(np.float32).max  # Beyond every distance, and finite, as vector kernels need.
@@ -134,7 +134,7 @@ def fill_removal_costs(state: Assignment, costs: Floats) -> None:
         costs[np.uint64(first[j])] += np.float64(to_second[j]) - to_first[j]
 
 
-@kernel
+@inner_kernel
 def copy_assignment(source: Assignment, target: Assignment) -> None:
     """Make ``target`` equal to ``source``."""
     for j in range(len(source.first)):

@@ -13,7 +13,7 @@ from permclust.objectives.medoids.assignment import (
 )
 from permclust.objectives.medoids.swaps import Scratch, descend, price
 from permclust_operators.draws import weighted
-from permclust_operators.jit import kernel
+from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels
 
 SITES = 8  # The new medoid is the most promising of this many points.
@@ -60,14 +60,14 @@ def try_kicks(
     return current, min(used, allowance)
 
 
-@kernel
+@inner_kernel
 def _cost_with_floor(matrix: Matrix, state: Assignment, scratch: Scratch, floor: int) -> tuple[float, int]:
     """The cost once every cluster is filled to the floor, and the trial moves that this took."""
     loss, moved = fill_labels(matrix, state, floor, scratch.points, scratch.sizes)
     return total_cost(state) + loss, moved
 
 
-@kernel
+@inner_kernel
 def _nudge(matrix: Matrix, state: Assignment, draw: float) -> None:
     """Move a medoid to a random member, and leave it there while its neighbours adapt."""
     point = int(draw * len(state.first))
@@ -77,7 +77,7 @@ def _nudge(matrix: Matrix, state: Assignment, draw: float) -> None:
         state.changed[cluster] = 0
 
 
-@kernel
+@inner_kernel
 def _relocate(matrix: Matrix, state: Assignment, scratch: Scratch, draws: Floats) -> None:
     """Make the cheapest swap of one of a few sites for one of a random run of the medoids.
 

@@ -11,7 +11,7 @@ import numpy as np
 from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.objectives.medoids.assignment import Assignment, fill_removal_costs, swap, total_cost
 from permclust.objectives.ranks import ROUNDING
-from permclust_operators.jit import kernel, vector_kernel
+from permclust_operators.jit import inner_kernel, kernel, vector_kernel
 
 NEARBY = 8  # The members that a descent tries: enough to surround a medoid in a few dimensions.
 
@@ -113,7 +113,7 @@ def _recentre(matrix: Matrix, state: Assignment, scratch: Scratch, cluster: int,
     return count
 
 
-@kernel
+@inner_kernel
 def _nearest_members(state: Assignment, cluster: int, most: int, found: Ints) -> int:
     """List up to ``most`` members that are nearest to the medoid without lying on it, by insertion."""
     first, to_first = state.first, state.to_first

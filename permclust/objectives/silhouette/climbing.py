@@ -189,7 +189,7 @@ def _shift_border(
         return score, allowance
     candidates, misfit = fit.listed, fit.shares
     from_anywhere = sizes[b] <= moves.tiny
-    count = 0
+    count = ZERO
     for j in range(len(labels)):
         candidates[count] = j
         count += (labels[j] == a) & ((near_slot[j] == b) | from_anywhere)

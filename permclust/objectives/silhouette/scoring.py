@@ -36,7 +36,7 @@ class Fit(NamedTuple):
         return cls._make([*np.empty((8, n)), np.empty(n, dtype=np.int64)])
 
 
-@lean_kernel
+@lean_inner_kernel
 def share(variant: int, own: float, size: float, near: float, total: float, n: float) -> float:
     """One point's (b − a) / max(a, b), divided by its cluster's size for MACRO.
 
@@ -50,7 +50,7 @@ def share(variant: int, own: float, size: float, near: float, total: float, n: f
     return (b - a) / (larger * (size if variant == MACRO else 1.0) + NOT_ZERO)
 
 
-@lean_kernel
+@lean_inner_kernel
 def count_clusters(sizes: Ints) -> int:
     """The number of slots in use."""
     k = 0
@@ -75,7 +75,7 @@ def measure(table: Sums, fit: Fit, variant: int) -> float:
     return average(table, fit, variant)
 
 
-@lean_kernel
+@lean_inner_kernel
 def average(table: Sums, fit: Fit, variant: int) -> float:
     """Fill the shares from the rest of ``fit``, and return the score, which is 0 for a single cluster."""
     own, size, near, shares, totals = fit.own, fit.size, fit.near, fit.shares, table.totals
@@ -107,7 +107,7 @@ def _offer_as_nearest(
         near_slot[j] = np.float64(slot) if closer else holder
 
 
-@lean_kernel
+@lean_inner_kernel
 def focus(table: Sums, fit: Fit, a: int, b: int) -> None:
     """Find each point's nearest cluster besides a and b, which no move between those two can change."""
     sizes, labels = table.sizes, table.labels
@@ -136,7 +136,7 @@ def focus(table: Sums, fit: Fit, a: int, b: int) -> None:
                 third_slot[j] = slot
 
 
-@lean_kernel
+@lean_inner_kernel
 def trial(table: Sums, fit: Fit, variant: int, a: int, b: int, moved: int) -> float:
     """The exact score after ``moved`` points go from a to b, the clusters in focus.
 
@@ -164,7 +164,7 @@ def trial(table: Sums, fit: Fit, variant: int, a: int, b: int, moved: int) -> fl
     return score / (count_clusters(table.sizes) - a_is_gone if variant == MACRO else n)
 
 
-@lean_kernel
+@lean_inner_kernel
 def commit(table: Sums, fit: Fit, a: int, b: int, moved: int) -> None:
     """Make the move that `trial` scored. The two clusters stay in focus."""
     labels, own, size, moving = table.labels, fit.own, fit.size, fit.moving
@@ -187,7 +187,7 @@ def commit(table: Sums, fit: Fit, a: int, b: int, moved: int) -> None:
         _offer_as_nearest(sums, slot, table.sizes[slot], labels, near, near_slot)
 
 
-@lean_kernel
+@lean_inner_kernel
 def stage_merge(table: Sums, fit: Fit, a: int, b: int) -> None:
     """Put all of a on trial in b."""
     labels, sums, moving = table.labels, table.sums[a], fit.moving
@@ -196,7 +196,7 @@ def stage_merge(table: Sums, fit: Fit, a: int, b: int) -> None:
         labels[j] = b if labels[j] == a else labels[j]
 
 
-@lean_kernel
+@lean_inner_kernel
 def merge(table: Sums, fit: Fit, variant: int, first: int, second: int) -> float:
     """Join the clusters of two points, in a partition that has been measured. Returns the new score."""
     a, b = table.labels[first], table.labels[second]

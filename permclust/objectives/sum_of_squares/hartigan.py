@@ -13,7 +13,7 @@ import numpy as np
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.ranks import ROUNDING
 from permclust_operators.geometry import Geometry, squared_distances
-from permclust_operators.jit import lean_kernel
+from permclust_operators.jit import lean_inner_kernel, lean_kernel
 
 UNKNOWN = 1e300  # The cost of joining no cluster at all.
 _RUN = 32  # Points that are passed over at once, by a test that vectorises.
@@ -48,7 +48,7 @@ class Scratch(NamedTuple):
     by_axis: Floats
 
 
-@lean_kernel
+@lean_inner_kernel
 def remeasure(geometry: Geometry, means: Means, scratch: Scratch) -> int:
     """Bring the savings and bounds up to date with the clusters that changed. Returns their number."""
     labels, saving, bound = means.labels, means.saving, means.bound
@@ -71,7 +71,7 @@ def remeasure(geometry: Geometry, means: Means, scratch: Scratch) -> int:
     return count
 
 
-@lean_kernel
+@lean_inner_kernel
 def make_round(geometry: Geometry, means: Means, scratch: Scratch, floor: int) -> None:
     """Examine each point that might gain by moving, and move those that do."""
     labels, saving, bound, sizes = means.labels, means.saving, means.bound, means.sizes
@@ -90,7 +90,7 @@ def make_round(geometry: Geometry, means: Means, scratch: Scratch, floor: int) -
                     move(geometry, means, point, target)
 
 
-@lean_kernel
+@lean_inner_kernel
 def cheapest_other(geometry: Geometry, means: Means, scratch: Scratch, point: int) -> tuple[int, float]:
     """The other cluster in which ``point`` costs least, and that cost. Its saving and bound become exact."""
     costs, growth, own = scratch.by_cluster, means.growth, means.labels[point]
@@ -128,7 +128,7 @@ def move(geometry: Geometry, means: Means, point: int, target: int) -> None:
     means.labels[point] = target
 
 
-@lean_kernel
+@lean_inner_kernel
 def total_scatter(means: Means) -> float:
     """The sum of squares."""
     total = 0.0
@@ -137,6 +137,6 @@ def total_scatter(means: Means) -> float:
     return total
 
 
-@lean_kernel
+@lean_inner_kernel
 def _shrinkage(size: int) -> float:
     return size / (size - 1) if size > 1 else 0.0

@@ -15,7 +15,7 @@ from permclust.objectives.sum_of_squares.hartigan import (
 )
 from permclust_operators.draws import weighted
 from permclust_operators.geometry import Geometry, squared_distances
-from permclust_operators.jit import lean_kernel
+from permclust_operators.jit import lean_inner_kernel
 
 VICTIMS = 4  # The cluster to dissolve is the least useful of this many.
 SITES = 2  # The new cluster's first point is the most promising of this many.
@@ -23,7 +23,7 @@ DRAWS = VICTIMS + SITES
 _HOPE = 3.0  # A descent is given up when this many more rounds like its last would not make up its loss.
 
 
-@lean_kernel
+@lean_inner_kernel
 def try_relocation(
     geometry: Geometry, means: Means, saved: Means, scratch: Scratch, floor: int, draws: Floats, rounds: int
 ) -> tuple[bool, int]:
@@ -50,7 +50,7 @@ def try_relocation(
     return False, used
 
 
-@lean_kernel
+@lean_inner_kernel
 def _least_useful(means: Means, usefulness: Floats, draws: Floats) -> int:
     """Of a few random clusters, the one whose points would lose least by going elsewhere."""
     labels, bound, k = means.labels, means.bound, len(usefulness)
@@ -65,7 +65,7 @@ def _least_useful(means: Means, usefulness: Floats, draws: Floats) -> int:
     return victim
 
 
-@lean_kernel
+@lean_inner_kernel
 def _most_promising(geometry: Geometry, means: Means, squares: Floats, victim: int, draws: Floats) -> int:
     """Of a few badly served points, the one at which a new centre would save most, as in greedy k-means++."""
     saving = means.saving
@@ -81,7 +81,7 @@ def _most_promising(geometry: Geometry, means: Means, squares: Floats, victim: i
     return site
 
 
-@lean_kernel
+@lean_inner_kernel
 def _relocate(geometry: Geometry, means: Means, scratch: Scratch, victim: int, site: int) -> None:
     """Share out the points of ``victim``, and start it again from ``site``."""
     labels = means.labels
@@ -94,7 +94,7 @@ def _relocate(geometry: Geometry, means: Means, scratch: Scratch, victim: int, s
     means.bound[site] = 0.0
 
 
-@lean_kernel
+@lean_inner_kernel
 def copy_means(source: Means, target: Means) -> None:
     """Make ``target`` equal to ``source``."""
     for j in range(len(source.labels)):
