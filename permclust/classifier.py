@@ -6,18 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from permclust import metrics
-from permclust._support.arrays import Floats, Ints, has_gaps
+from permclust._support.arrays import Ints, has_gaps
 from permclust._support.columns import Columns
-from permclust._support.row_index import RowIndex
-from permclust._support.sparse import as_sparse, comparable_rows, is_sparse
+from permclust._support.sparse import is_sparse
+from permclust.copies import copies_of
 from permclust.metrics import ALONG_THE_DATA, EUCLIDEAN, CheckedData, FittedMetric
 from permclust.result import Result
 
 if TYPE_CHECKING:
     from permclust.automatic import Geometry
-
-_NEAR_COPY = 1e-3  # A point within this share of every column's range is the same point, rounded.
-_GAP = -1e9  # In ranges of its column: far from any value, so that a gap matches only a gap.
 
 
 class Classifier:
@@ -38,9 +35,9 @@ class Classifier:
     """
 
     def __init__(self, data: CheckedData, result: Result, geometry: "Geometry | None" = None) -> None:
-        self._geometry, self._labels = geometry, result.labels
+        self._geometry = geometry
         kept = np.flatnonzero(result.labels >= 0)
-        self._copies = _copies_of(data, kept)
+        self._copies = copies_of(data, result.labels)
         labels, medoids = result.labels, result.medoids
         if geometry is not None:
             points = geometry.transform(data.values[kept])
@@ -51,14 +48,14 @@ class Classifier:
 
     def classify(self, new: Any) -> Ints:
         """A label for each of the checked rows ``new``."""
-        originals = self._copies.originals(new)
-        labels = np.where(originals >= 0, self._labels[originals], -1)
-        rows = np.flatnonzero(can_be_placed(new, self._targets.metric))
-        is_new = originals[rows] < 0
-        if is_new.any():  # Copies are measured too, so that a message counts the rows as they were given.
-            points = new[rows] if self._geometry is None else self._geometry.transform(new[rows])
-            nearest = self._target_labels[self._targets.nearest(points)]
-            labels[rows[is_new]] = nearest[is_new]
+        labels = np.full(new.shape[0], -1)
+        is_placed = can_be_placed(new, self._targets.metric)
+        if is_placed.any():
+            points = new if is_placed.all() else new[is_placed]
+            if self._geometry is not None:
+                points = self._geometry.transform(points)
+            labels[is_placed] = self._target_labels[self._targets.nearest(points)]
+        self._copies.relabel(new, labels)
         return labels
 
 
@@ -81,51 +78,3 @@ def _targets(data: CheckedData, labels: Ints, medoids: Ints | None) -> tuple[Fit
         points = None if data.metric == "precomputed" else data.values[medoids]
         fitted = replace(fitted, rows=medoids, points=points)
     return fitted, labels
-
-
-def _copies_of(data: CheckedData, kept: Ints) -> "_AtNoDistance | _SparseCopies | _NearCopies":
-    if data.metric == "precomputed":
-        return _AtNoDistance()
-    if is_sparse(data.values):
-        return _SparseCopies(data.values)
-    return _NearCopies(data.values, kept, list(data.columns.levels))
-
-
-class _AtNoDistance:
-    """Finds copies among rows of distances to the known points."""
-
-    def originals(self, new: Floats) -> Ints:
-        """For each new point, the known one that it copies, or -1."""
-        return np.where(new.min(axis=1) == 0, new.argmin(axis=1), -1)
-
-
-class _SparseCopies:
-    """Finds exact copies of sparse rows."""
-
-    def __init__(self, known: Any) -> None:
-        self._index = RowIndex(comparable_rows(known))
-
-    def originals(self, new: Any) -> Ints:
-        """For each new point, the known one that it copies, or -1."""
-        return self._index.find(comparable_rows(as_sparse(new)))
-
-
-class _NearCopies:
-    """Finds copies and near copies of the ``known`` points, by the ranges of the ``kept`` ones."""
-
-    def __init__(self, known: Floats, kept: Ints, categories: list[int]) -> None:
-        from scipy.spatial import KDTree
-
-        self._lows = np.nan_to_num(np.fmin.reduce(known[kept]))
-        self._ranges = np.nan_to_num(np.fmax.reduce(known[kept]) - self._lows)
-        self._ranges[self._ranges == 0] = self._ranges.max() or 1.0
-        self._ranges[categories] = 1.0  # Two levels are never near, however many there are.
-        self._tree = KDTree(self._boxed(known), balanced_tree=False)
-
-    def originals(self, new: Floats) -> Ints:
-        """For each new point, the known one that it copies, or -1."""
-        gaps, nearest = self._tree.query(self._boxed(new), p=np.inf, distance_upper_bound=_NEAR_COPY)
-        return np.where(np.isfinite(gaps), nearest, -1)
-
-    def _boxed(self, rows: Floats) -> Floats:
-        return np.nan_to_num((rows - self._lows) / self._ranges, nan=_GAP)

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust import progress
-from permclust._support.arrays import sample_of
 from permclust.algorithms.kmeans import KMeans
-from permclust.automatic import choice, evidence, scaling
+from permclust.automatic import choice, evidence, islands, scaling
 from permclust.automatic.candidates import SAMPLE, Candidate, Survey
 from permclust.automatic.posing import Clustering, Request, search
 from permclust.automatic.preparation import Table
@@ -29,7 +28,7 @@ def in_chosen_geometries(
 ) -> list[Clustering]:
     """The best clustering of the ``kept`` rows and its alternatives; none if those rows are all equal."""
     fewest, most = range_of_k(request, int(kept.sum()))
-    sample = _surveyed_rows(problem, kept, max(SAMPLE, SAMPLE_PER_CLUSTER * fewest))
+    sample = islands.sample_with(problem, kept, max(SAMPLE, SAMPLE_PER_CLUSTER * fewest))
     rows = table.rows[sample]
     if not np.ptp(rows, axis=0).any():
         return []
@@ -47,6 +46,8 @@ def in_chosen_geometries(
         if survey.points.shape[1] <= FEW_DIMENSIONS and not isinstance(request.algorithm, KMeans):
             candidates.append(searches.shape_candidate(survey))
     candidates = [one for one in candidates if one.n_clusters > 1 and searches.suits_rules(one)]
+    if fewest < most:
+        candidates = islands.keeping_apart(candidates, problem, rows) or candidates
     found = []
     if candidates:
         winner, *others = _distinct(choice.ranked(survey, candidates))
@@ -60,15 +61,6 @@ def in_chosen_geometries(
     scores = [one.merit for one in candidates if one.family == "shape"]
     gaps = evidence.from_shape(max(scores, default=0.0), len(sample))
     return [_with_evidence(one, survey, sample, gaps) for one in _still_distinct(found)]
-
-
-def _surveyed_rows(problem: Problem, kept: NDArray[np.bool_], size: int) -> Rows:
-    """A random sample of the ``kept`` rows, and enough of each small isolated group for it to be seen."""
-    sample = sample_of(np.flatnonzero(kept), size)
-    if len(sample) < size:
-        return sample
-    islanders = problem.rows[problem.space.groups.some_islanders()]
-    return np.union1d(sample, islanders[kept[islanders]])
 
 
 def _has_failed(clustering: Clustering, request: Request) -> bool:

@@ -60,7 +60,8 @@ class Metric:
     def between(self, rows: Rows, columns: Rows) -> Block:
         """The distances from each of ``rows`` to each of ``columns``, in one block."""
         block = np.empty((len(rows), len(columns)), dtype=np.float32)
-        self.against(columns)(rows, block)
+        if block.size:
+            self.against(columns)(rows, block)
         return block
 
     def matrix(self, rows: Rows) -> Block:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from permclust._support.arrays import blocks
 from permclust._support.sparse import is_sparse
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.euclidean import Euclidean, Points
@@ -38,13 +39,9 @@ class Cosine(Metric):
     """
 
     def __init__(self, points: Any, names: Rows, centred: bool = False) -> None:
-        _check_directions(points, names, centred)
         self.n_rows = points.shape[0]
-        self._chords = (
-            SparseEuclidean(_sparse_unit_rows(points))
-            if is_sparse(points)
-            else Euclidean(_unit_rows(points, centred))
-        )
+        unit_rows = directions(points, names, centred)
+        self._chords = SparseEuclidean(unit_rows) if is_sparse(points) else Euclidean(unit_rows)
         self.threaded = self._chords.threaded
         self._factor = math.ldexp(0.5, -2 * self._chords.exponent)
 
@@ -69,6 +66,17 @@ class Cosine(Metric):
         out = self._chords.matrix(rows)
         _square(out, self._factor)
         return out
+
+
+def directions(points: Any, names: Rows, centred: bool) -> Any:
+    """``points`` as unit vectors, dense or sparse. A row that has no direction is refused."""
+    _check_directions(points, names, centred)
+    if is_sparse(points):
+        return _sparse_unit_rows(points)
+    unit_rows = np.empty(points.shape)
+    for part in blocks(*points.shape):
+        unit_rows[part] = _unit_rows(points[part], centred)
+    return unit_rows
 
 
 def _unit_rows(points: Points, centred: bool) -> Points:

@@ -2,21 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from permclust import threads
+from permclust._support.arrays import blocks
 from permclust._support.columns import Columns
 from permclust._support.sparse import is_sparse
 from permclust.metrics import catalogue
 from permclust.metrics.base import Rows, Statistics
+from permclust.metrics.cosine import directions
 from permclust.metrics.data import CheckedData, checked_new_rows
 from permclust.metrics.euclidean import Points
-from permclust.metrics.scan import Scan
-from permclust.metrics.settings import ALONG_THE_DATA, EUCLIDEAN, Gower, MetricSetting, name_of
+from permclust.metrics.scale import exponent_for
+from permclust.metrics.scan import Scan, nearest_centre
+from permclust.metrics.settings import ALONG_THE_DATA, CITY_BLOCK, EUCLIDEAN, Gower, MetricSetting, name_of
 
 _MOST_TREE_COLUMNS = 16  # In more, a k-d tree visits most points, and a plain scan is faster.
+_FOR_TREES = (*EUCLIDEAN, *CITY_BLOCK, "cosine", "correlation")
+_FEW_POINTS = 100  # So few, such as centroids, are sooner all measured than searched.
+_THREADED_QUERIES = 2000
+_FARTHEST = 1e150  # Its square can be held.
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -67,14 +76,37 @@ class FittedMetric:
             from scipy.sparse import csr_array, vstack
 
             both = vstack([csr_array(self.points), csr_array(new)], format="csr")
-        elif metric in EUCLIDEAN and self.columns.width <= _MOST_TREE_COLUMNS:
-            return self.rows[_nearest_by_tree(self.points, new)]
+        elif metric in EUCLIDEAN and len(self.rows) <= _FEW_POINTS:
+            return self.rows[_nearest_of_few(self._placed(self.points), self._placed(new))]
+        elif metric in _FOR_TREES and self.columns.width <= _MOST_TREE_COLUMNS:
+            workers = threads.count() if len(new) >= _THREADED_QUERIES else 1
+            norm = 1 if metric in CITY_BLOCK else 2
+            return self.rows[self._tree.query(self._placed(new), p=norm, workers=workers)[1]]
         else:
             both = np.vstack([self.points, new])
         names = np.concatenate([self.rows, np.arange(new.shape[0])])
         distances = catalogue.among(both, metric, self.statistics, names)
         known, others = np.split(np.arange(len(names)), [len(self.rows)])
         return self.rows[Scan(distances, known).nearest(others)[0]]
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree(self._placed(self.points), balanced_tree=False)
+
+    def _placed(self, rows: Points) -> Points:
+        """Coordinates in which the straight distance ranks points as the metric does, and cannot overflow."""
+        if self.metric in ("cosine", "correlation"):
+            return directions(rows, np.arange(len(rows)), centred=self.metric == "correlation")
+        if self._exponent == 0 and max(rows.max(), -rows.min()) < _FARTHEST:
+            return rows
+        with np.errstate(over="ignore"):
+            return np.ldexp(rows, self._exponent).clip(-_FARTHEST, _FARTHEST)
+
+    @cached_property
+    def _exponent(self) -> int:
+        return exponent_for(float(max(self.points.max(), -self.points.min())))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything as arrays of numbers or text, which `numpy.savez` stores without pickle."""
@@ -114,8 +146,6 @@ def _group(arrays: Mapping[str, NDArray[Any]], prefix: str) -> dict[str, NDArray
     return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
 
-def _nearest_by_tree(known: Points, new: Points) -> Rows:
-    from scipy.spatial import KDTree
-
-    unit = max(np.abs(known).max(), np.abs(new).max()) or 1.0  # Squares must not overflow.
-    return KDTree(known / unit).query(new / unit)[1]
+def _nearest_of_few(known: Points, new: Points) -> Rows:
+    parts = blocks(len(new), len(known))
+    return np.concatenate(list(threads.in_order(lambda part: nearest_centre(new[part], known), parts)))

@@ -36,9 +36,8 @@ class Scan:
 def nearest_centre(points: Floats, centres: Floats) -> Rows:
     """For each of some Euclidean ``points``, whose squares float64 can hold, the nearest of ``centres``."""
     nearest = np.empty(len(points), dtype=np.int64)
-    _nearest_centre(
-        np.ascontiguousarray(points), np.array(centres.T, order="C"), np.empty(len(centres)), nearest
-    )
+    points = np.require(points, np.float64, ["C", "W"])  # The kernel is compiled for one kind of array.
+    _nearest_centre(points, np.array(centres.T, order="C"), np.empty(len(centres)), nearest)
     return nearest
 
 

@@ -65,6 +65,8 @@ class RowMap:
 
         extended = Limits(k, k, floor).fit(self._extended(labels), distance_to)
         partitions.renumber(extended, k)
+        if len(self.outliers):  # Two arrays of int64 for all rows would be the peak of memory.
+            extended = extended.astype(np.min_scalar_type(k))
         return self.with_outliers(extended)
 
     def ruled_row_labels(self, labels: Labels, assignment: Assignment) -> Labels:
