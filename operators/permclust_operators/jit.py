@@ -106,7 +106,8 @@ def lean_inner_kernel(function: F) -> F:
 
 def _as_step(function: F, **options: Any) -> F:
     _stamp(function)
-    compiled = numba.njit(no_cpython_wrapper=True, **_ALWAYS, **options)(function)
+    options |= _ALWAYS | {"no_cpython_wrapper": True}
+    compiled = numba.njit(**options)(function)
     if compiled is not function:  # Otherwise the JIT is off.
         vars(function)["_numba_type_"] = numba.typeof(compiled)  # What kernels see in the function's place.
         vars(function)["compiled"] = compiled  # The type holds it only weakly.

@@ -3,6 +3,9 @@
 A round measures a few probes against some members of each cluster. Rounds are added until their mean is
 precise enough, and their spread gives its standard error. The draws are fixed, so the estimate depends on
 the labels alone.
+
+The least of several noisy means is too low. So a round also scores with each half of its members alone. What
+that loses shows the bias, which is then taken off, as in Richardson's extrapolation.
 """
 
 import math
@@ -22,12 +25,14 @@ from permclust_operators.protocols import Labels
 if TYPE_CHECKING:
     from permclust.metrics.base import Metric
 
-#: The standard error at which rounds end. Two of them are then within 0.002.
+#: The most that chance, and the doubt about the bias, may each add to the error.
 ERROR = 0.001
 _FEWEST_ROUNDS = 16  # Fewer would say little about their own spread.
 _PROBES = 256
-# The nearest of several noisy means is too near. With this many members, that bias is well below `ERROR`.
-_MEMBERS, _FEWEST_MEMBERS = 2000, 400  # In all, and for each cluster.
+_MEMBERS, _FEWEST_MEMBERS = 1000, 200  # For half of a round at first: in all, and for each cluster.
+# The bias is from 1 to 2.4 times what halving loses: least where one other cluster is plainly the nearest,
+# and most where all are alike. The middle is taken off, and the doubt counts towards the error.
+_BIAS, _DOUBT = 1.7, 0.7
 _CENTRE_CANDIDATES = 64
 _CELLS_PER_ROW = 32  # About, to size the blocks of rows that are measured at once.
 
@@ -35,15 +40,25 @@ _CELLS_PER_ROW = 32  # About, to size the blocks of rows that are measured at on
 def estimate(metric: "Metric", labels: Labels, variant: int) -> tuple[float, float]:
     """The score of a label from 0 to k-1 for each of the metric's rows, and its standard error."""
     rounds = _Rounds(metric, labels, variant)
+    members = max(_FEWEST_MEMBERS, _MEMBERS // (int(labels.max()) + 1))
     scores: list[float] = []
+    losses: list[float] = []
     needed = _FEWEST_ROUNDS
     with progress.bar("Estimating the score") as advance:
         while len(scores) < needed:
-            for score in threads.in_order(rounds.score, range(len(scores), needed), threaded=metric.threaded):
-                scores.append(score)
+            seeds = range(len(scores), needed)
+            for score, loss in threads.in_order(
+                partial(rounds.score, members), seeds, threaded=metric.threaded
+            ):
+                scores.append(score + _BIAS * loss)
+                losses.append(loss)
                 advance(1)
-            needed = min(2 * needed, math.ceil(np.var(scores, ddof=1) / ERROR**2))
-    return float(np.mean(scores)), float(np.std(scores, ddof=1) / math.sqrt(len(scores)))
+            doubt = _DOUBT * abs(float(np.mean(losses)))
+            if doubt > ERROR:  # Four times the members halve it at least.
+                members, needed, scores, losses = 4 * members, _FEWEST_ROUNDS, [], []
+            else:
+                needed = min(2 * needed, math.ceil(np.var(scores, ddof=1) / ERROR**2))
+    return float(np.mean(scores)), math.hypot(np.std(scores, ddof=1) / math.sqrt(len(scores)), doubt)
 
 
 class _Rounds:
@@ -60,11 +75,16 @@ class _Rounds:
             self._centres = np.array([_central(metric, rows) for rows in self._clusters])
             self._radii = self._means_from_centres(self._clusters)
 
-    def score(self, seed: int) -> float:
+    def score(self, members: int, seed: int) -> tuple[float, float]:
+        """One round with twice these ``members`` of each cluster: its score, and what halving them loses."""
         rng = np.random.default_rng(seed)
         probes, labels = self._probes(rng)
-        sums = self._mean_distances(probes, rng) * self._sizes[:, None]
-        fit = Fit.empty(len(probes))
+        first, second = (self._mean_distances(probes, members, rng) for _ in range(2))
+        score = self._score_of((first + second) / 2, labels)
+        return score, score - (self._score_of(first, labels) + self._score_of(second, labels)) / 2
+
+    def _score_of(self, means: Floats, labels: Labels) -> float:
+        sums, fit = means * self._sizes[:, None], Fit.empty(len(labels))
         variant = PLAIN if self._variant == MACRO else self._variant  # The draws have weighed the clusters.
         measure(Sums(sums.sum(axis=0), sums, self._sizes, labels), fit, variant)
         return float(fit.shares.mean())
@@ -77,9 +97,8 @@ class _Rounds:
         positions = rng.integers(self._sizes[labels])
         return np.array([int(self._clusters[c][at]) for c, at in zip(labels, positions, strict=True)]), labels
 
-    def _mean_distances(self, probes: Ints, rng: np.random.Generator) -> Floats:
-        """k by m: about the mean distance from each probe to each cluster."""
-        most = max(_FEWEST_MEMBERS, _MEMBERS // len(self._sizes))
+    def _mean_distances(self, probes: Ints, most: int, rng: np.random.Generator) -> Floats:
+        """k by m: about the mean distance from each probe to each cluster, from ``most`` members."""
         drawn = [rows if len(rows) <= most else rng.choice(rows, most) for rows in self._clusters]
         counts = np.minimum(self._sizes, most)
         excess = 0.0 if self._metric.is_bounded else (self._means_from_centres(drawn) - self._radii)[:, None]
