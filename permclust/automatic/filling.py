@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from permclust import progress, threads
 from permclust._support.arrays import has_gaps
 from permclust.automatic.scaling import RANGE_IN_SPREADS
 from permclust.metrics.base import Rows
@@ -17,7 +18,7 @@ _MOST_DONORS = 2000
 _ASKED = 5  # The nearest donors that have a cell decide its value,
 _NEIGHBOURS = 40  # if they are among this many.
 _DONORS_PER_ASKED = 5  # A small table asks fewer, or they would mostly be from other clusters.
-_BLOCK_CELLS = 2**21
+_BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,17 @@ class Filling:
         filled, neighbours = rows.copy(), _Neighbours(self.donors, self.medians)
         asked = min(_ASKED, math.ceil(len(self.donors) / _DONORS_PER_ASKED))
         step = 1 + _BLOCK_CELLS // max(len(self.donors), _NEIGHBOURS * rows.shape[1])
-        for start in range(0, len(incomplete), step):
+
+        def fill(start: int) -> None:
             block = incomplete[start : start + step]
             gap_rows, gap_columns = np.nonzero(np.isnan(rows[block]))
             offered = self.donors[neighbours.of(rows[block])[gap_rows], gap_columns[:, None]]
             offered[np.isfinite(offered).cumsum(axis=1) > asked] = np.nan
             filled[block[gap_rows], gap_columns] = _middle(offered, self.medians[gap_columns])
+            advance(len(block))
+
+        with threads.one_blas_thread(), progress.bar("Filling the gaps", len(incomplete)) as advance:
+            threads.for_each(fill, range(0, len(incomplete), step))
         return filled
 
 
@@ -72,15 +78,17 @@ class _Neighbours:
         variances = (boxed**2).sum(axis=0) / present.sum(axis=0).clip(1)
         spreads = np.sqrt(variances).clip(1 / RANGE_IN_SPREADS)
         self._medians, self._units = medians, ranges * spreads
-        self._points = boxed / spreads
-        self._squares = np.where(present, boxed**2, variances) / spreads**2
+        squares = np.where(present, boxed**2, variances) / spreads**2
+        self._terms = np.hstack([squares, -2 * boxed / spreads]).T
 
     def of(self, rows: Points) -> Rows:
         """For each of ``rows``, its nearest donors, the nearest first."""
         present = ~np.isnan(rows)
         points = np.where(present, (rows - self._medians) / self._units, 0)
-        squares = present @ self._squares.T - 2 * points @ self._points.T  # Less the row's own square.
-        squares = squares.round(8)  # A product's last digits vary with the other rows, and would break ties.
-        count = min(_NEIGHBOURS, len(self._points))
+        squares = np.hstack([present, points]) @ self._terms  # Less the row's own square.
+        squares.round(
+            8, out=squares
+        )  # A product's last digits vary with the other rows, and would break ties.
+        count = min(_NEIGHBOURS, self._terms.shape[1])
         nearest = squares.argpartition(count - 1, axis=1)[:, :count]
         return np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(axis=1), 1)

@@ -20,7 +20,7 @@ from permclust.constraints.rules import Rules
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
 from permclust.objectives import Silhouette
-from permclust.objectives.silhouette.objective import MOST_SCORED_EXACTLY
+from permclust.objectives.protocol import MOST_SCORED_EXACTLY
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.stop import Stop

@@ -3,7 +3,7 @@
 from typing import Any
 
 from permclust._support.sparse import is_sparse
-from permclust.metrics import gower
+from permclust.metrics import gower, whitening
 from permclust.metrics.base import Metric, Rows, Statistics
 from permclust.metrics.city_block import CityBlock
 from permclust.metrics.cosine import Cosine
@@ -41,10 +41,8 @@ def statistics_of(points: Any, metric: MetricSetting) -> Statistics:
     """What the metric learns from ``points``, and must keep in order to measure new rows alike."""
     if isinstance(metric, Gower):
         return gower.statistics_of(points)
-    if metric in ("seuclidean", "mahalanobis"):
-        from permclust.metrics.pairwise import options_for
-
-        return options_for(points, metric)
+    if metric in whitening.NAMES:
+        return whitening.statistics_of(points, metric)
     return {}
 
 
@@ -56,6 +54,8 @@ def among(points: Any, metric: MetricSetting, statistics: Statistics, names: Row
         return SparseEuclidean(points) if is_sparse(points) else Euclidean(points)
     if metric in ("cosine", "correlation"):
         return Cosine(points, names, centred=metric == "correlation")
+    if metric in whitening.NAMES:
+        return Euclidean(whitening.whitened(points, statistics))
     if metric in CITY_BLOCK:
         return CityBlock(points)
     if metric == "haversine":
@@ -71,4 +71,4 @@ def among(points: Any, metric: MetricSetting, statistics: Statistics, names: Row
         return Minimax(points)
     from permclust.metrics.pairwise import Pairwise
 
-    return Pairwise(points, metric, statistics, names)
+    return Pairwise(points, metric, names)

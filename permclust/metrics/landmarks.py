@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from permclust import threads
@@ -16,6 +17,8 @@ FEW_DIMENSIONS = 3
 _MOST_LANDMARKS, _MOST_WIDE_LANDMARKS = 10_000, 2_500
 _MOST_DIMENSIONS = 32
 _MOST_TREE_DIMENSIONS = 8  # Beyond this, a k-d tree is slower than comparing all pairs.
+_FAR, _AROUND = 4, 11  # A far row is this many times as far from a landmark as so many landmarks are.
+_STRAY_SHARE = 20  # Far rows add at most one landmark for so many others.
 _GRID = 2.0**36
 
 
@@ -38,8 +41,20 @@ def landmarks(points: Points) -> Landmarks:
         return Landmarks(distinct, np.bincount(owners), owners)
     # Rows are drawn in the order of their hashes, so that their own order does not matter.
     drawn = np.repeat(firsts, np.bincount(owners))[sample_of(np.arange(len(points)), most)]
+    chosen = np.unique(coordinates[drawn], axis=0)
+    owners = nearest(chosen, coordinates, 1)[:, 0]
+    stray = firsts[_are_far(coordinates, chosen, owners)[firsts]]
+    drawn = np.concatenate([drawn, stray[sample_of(np.arange(len(stray)), most // _STRAY_SHARE)]])
     chosen, counts = np.unique(coordinates[drawn], axis=0, return_counts=True)
-    return Landmarks(chosen, counts, nearest(chosen, coordinates, 1)[:, 0])
+    return Landmarks(chosen, counts, nearest(chosen, coordinates, 1)[:, 0] if len(stray) else owners)
+
+
+def _are_far(coordinates: Points, chosen: Points, owners: Rows) -> NDArray[np.bool_]:
+    """Marks the rows that are far from their landmark, as those of a small group that has none are."""
+    around = chosen[nearest(chosen, chosen, min(len(chosen), _AROUND))] - chosen[:, None]
+    limits = _FAR**2 * np.einsum("ijk,ijk->ij", around, around).max(axis=1)
+    gaps = coordinates - chosen[owners]
+    return np.einsum("ij,ij->i", gaps, gaps) > limits[owners]
 
 
 def nearest(points: Points, queries: Points, count: int) -> Rows:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from permclust._support import checks
-from permclust.metrics.base import Block, Filler, Metric, Rows, Statistics
+from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.scale import exponent_for
 
 _PROBED_ROWS = 4  # Their distances show the scale, and whether the metric is symmetric.
@@ -19,12 +19,11 @@ _ROUNDING = 1e-12  # How far below zero a distance may come out.
 class Pairwise(Metric):
     """Distances from `scipy.spatial.distance.cdist`. ``names`` are the rows' numbers, for messages."""
 
-    def __init__(self, points: NDArray[np.float64], metric: Any, options: Statistics, names: Rows) -> None:
+    def __init__(self, points: NDArray[np.float64], metric: Any, names: Rows) -> None:
         self.n_rows = len(points)
         self.threaded = not callable(metric)
         self._points = points
         self._metric = metric
-        self._options = options
         self._names = names
         self._name = checks.name_of(metric) if callable(metric) else repr(metric)
         everything = np.arange(len(points))
@@ -62,7 +61,7 @@ class Pairwise(Metric):
         return self.mirrored(len(rows), fill, _FUNCTION_STRIP)
 
     def _unrounded(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
-        block = cdist(self._points[rows], self._points[columns], self._metric, **self._options)
+        block = cdist(self._points[rows], self._points[columns], self._metric)
         block[rows[:, None] == columns] = 0
         if not (block.min() >= -_ROUNDING and block.max() < np.inf):
             i, j = np.argwhere(~(np.isfinite(block) & (block >= -_ROUNDING)))[0]
@@ -71,17 +70,3 @@ class Pairwise(Metric):
                 f"{self._names[columns[j]]}; a distance must be finite and not negative"
             )
         return np.maximum(block, 0, out=block)
-
-
-def options_for(points: NDArray[np.float64], metric: Any) -> Statistics:
-    """The statistics that SciPy would otherwise take from each block anew."""
-    if metric == "seuclidean":
-        variance = points.var(axis=0, ddof=min(1, len(points) - 1))
-        return {"V": np.where(variance > 0, variance, 1.0)}
-    if metric == "mahalanobis":
-        covariance = np.atleast_2d(np.cov(points.T)) if len(points) > points.shape[1] else np.zeros((1, 1))
-        spread = np.sqrt(covariance.diagonal())
-        if not spread.all() or np.linalg.matrix_rank(covariance / np.outer(spread, spread)) < len(spread):
-            raise ValueError("the metric 'mahalanobis' needs more rows than columns, and independent columns")
-        return {"VI": np.linalg.inv(covariance).astype(np.float64)}
-    return {}

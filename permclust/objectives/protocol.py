@@ -14,6 +14,9 @@ from permclust_operators.protocols import Labels
 if TYPE_CHECKING:
     from permclust.problem import Problem
 
+#: Rows. Beyond these, measuring every pair of a sampled problem's rows takes longer than its search.
+MOST_SCORED_EXACTLY = 30_000
+
 
 class Objective:
     """What a search optimises. A subclass writes `value`; the rest has defaults.

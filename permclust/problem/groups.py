@@ -33,11 +33,14 @@ class Groups:
         The points of each small group that is isolated beyond doubt.
     count
         The number of plain groups if they hold most of the points, and otherwise 0.
+    small
+        The points of each small plain group, isolated or not. One may lie within another.
     """
 
     original: Ints
     islands: list[Ints] = field(default_factory=list)
     count: int = 0
+    small: list[Ints] = field(default_factory=list)
 
     def some_islanders(self) -> Ints:
         """Two handfuls of each island's points, which show it in a sample."""
@@ -64,10 +67,10 @@ def find_groups(distances: Matrix) -> Groups:
     finest = _disjoint(sorted(plain, key=len), n)
     holds_most = sum(map(len, finest)) >= (1 - _EXCEPTIONS) * n
     small = [group for group in plain if len(group) <= _SMALL * n]
-    if sum(map(len, _disjoint(sorted(small, key=len), n))) > _EXCEPTIONS * n:
-        small = []
-    islands = [group for group in small if _is_isolated(distances, group)]
-    return Groups(original, _disjoint(sorted(islands, key=len, reverse=True), n), len(finest) * holds_most)
+    are_the_rule = sum(map(len, _disjoint(sorted(small, key=len), n))) > _EXCEPTIONS * n
+    islands = [] if are_the_rule else [group for group in small if is_isolated(distances, group)]
+    largest_first = _disjoint(sorted(islands, key=len, reverse=True), n)
+    return Groups(original, largest_first, len(finest) * holds_most, small)
 
 
 def _disjoint(groups: list[Ints], n: int) -> list[Ints]:
@@ -81,7 +84,8 @@ def _disjoint(groups: list[Ints], n: int) -> list[Ints]:
     return chosen
 
 
-def _is_isolated(distances: Matrix, group: Ints) -> bool:
+def is_isolated(distances: Matrix, group: Ints) -> bool:
+    """Whether the gap around a plain ``group`` is wide beside the spacing across it."""
     reach = distances[group[:: 1 + len(group) // _DELEGATES]].min(axis=0)
     reach[group] = np.inf
     across = reach.argmin()

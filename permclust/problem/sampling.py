@@ -8,10 +8,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust import progress, threads
 from permclust._support import memory
-from permclust._support.arrays import Floats, Ints, Matrix
+from permclust._support.arrays import Floats, Ints, Matrix, blocks
 from permclust.metrics.base import Metric
 from permclust.metrics.scan import Scan
 from permclust.problem.outliers import SPACING_RANK
@@ -24,8 +25,19 @@ _FEWEST_CLUSTERS = 10  # A sample must have room for a handful of points in at l
 _FAR_SHARE = 0.1  # The most far rows, as a share of the even sample.
 _FAR = 3  # In spacings. Outliers and islands are farther off than this, so none is passed over.
 _UNRESOLVED = 0.05  # With more of its own points far off, a sample is too thin for the data's many clusters.
+_ORDINARY = 0.9  # A spacing above this quantile is that of stray points, and makes no row near.
+_EMPTY = 0.25  # Along a tail, the middle of a step has about as many rows as its far end, or more.
 _FIRST_PIVOTS, _PIVOT_GROWTH = 32, 4
 _ROWS_AT_ONCE = 2**16
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some ``rows``, in order, and those among them that were added for being ``far`` from the rest."""
+
+    rows: Ints
+    far: Ints
+    has_grown: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,7 @@ class _EvenSample:
             _survey(block, reach[part], across[part], spacing[part])
 
         threads.for_each(work, range(0, size, step), threaded=metric.threaded)
-        return cls(rows, reach, across, spacing[across])
+        return cls(rows, reach, across, spacing[across].clip(max=np.quantile(spacing, _ORDINARY)))
 
     @property
     def is_too_thin(self) -> bool:
@@ -65,7 +77,7 @@ class _EvenSample:
 
 def choose(
     metric: Metric, memory_limit: int, fewest: int, n_clusters: int, may_grow: bool, named: Ints
-) -> Ints:
+) -> Sample:
     """Every row if the matrix fits, and otherwise a sample, which depends on the data alone.
 
     The sample must have room for the ``fewest`` clusters, and suits ``n_clusters`` if memory allows. If it
@@ -74,7 +86,7 @@ def choose(
     """
     n, room = metric.n_rows, math.isqrt(memory_limit // 4)
     if n <= room:
-        return np.arange(n)
+        return Sample(np.arange(n), named[:0])
     least = min(n, HANDFUL * max(_FEWEST_CLUSTERS, fewest) + len(named))
     if room < least:
         raise MemoryError(
@@ -84,13 +96,14 @@ def choose(
 
     room -= len(named)
     largest = room - int(_FAR_SHARE * room)
-    size = min(largest, max(USUAL_SIZE, POINTS_PER_CLUSTER * n_clusters))
+    size = usual = min(largest, max(USUAL_SIZE, POINTS_PER_CLUSTER * n_clusters))
     even = _EvenSample.of(metric, size)
     while may_grow and size < largest and even.is_too_thin:
         size = min(2 * size, largest)
         even = _EvenSample.of(metric, size)
     far = _spread_out(metric, *_far_rows(metric, even), int(_FAR_SHARE * size))
-    return np.unique(np.concatenate([even.rows, far, named]))
+    others = np.union1d(even.rows, named)
+    return Sample(np.union1d(others, far), np.setdiff1d(far, others), size > usual)
 
 
 def is_crowded(n_points: int, n_groups: int) -> bool:
@@ -101,6 +114,24 @@ def is_crowded(n_points: int, n_groups: int) -> bool:
 def clusters_shown_by(n_points: int) -> int:
     """The most clusters that a search of so many points looks for by default. It binds only a sample."""
     return max(USUAL_SIZE, n_points) // POINTS_PER_CLUSTER
+
+
+def are_gaps(metric: Metric, ends: Ints) -> NDArray[np.bool_]:
+    """For each pair of rows in ``ends``: whether far fewer rows lie between them than at the first."""
+    lengths = metric.between(ends[:, 0], ends[:, 1]).diagonal()
+    fill = metric.against(ends.T.ravel())
+
+    def count(part: slice) -> Ints:
+        block = np.empty((part.stop - part.start, ends.size), dtype=np.float32)
+        fill(np.arange(part.start, part.stop), block)
+        from_first, from_second = np.split(block / np.tile(lengths, 2), 2, axis=1)
+        is_between = np.maximum(from_first, from_second) < 2 / 3
+        return np.array([(from_first < 1 / 3).sum(axis=0), is_between.sum(axis=0)])
+
+    at_first, between = np.sum(
+        list(threads.in_order(count, blocks(metric.n_rows, ends.size), threaded=metric.threaded)), axis=0
+    )
+    return between < _EMPTY * at_first
 
 
 def _far_rows(metric: Metric, even: _EvenSample) -> tuple[Ints, Floats]:

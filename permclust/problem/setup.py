@@ -1,6 +1,5 @@
 """Turns data and settings into a search space."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,10 @@ from permclust._support.arrays import Ints, sample_of
 from permclust.constraints.rules import Rules
 from permclust.objectives import Objective
 from permclust.problem import sampling
-from permclust.problem.contradictions import first_contradiction
-from permclust.problem.outliers import find_outliers
 from permclust.problem.requested import RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
+from permclust.problem.survey import Survey
 
 _WORTH_SAMPLING = 0.5  # A larger share of the points would save little.
 
@@ -47,28 +45,7 @@ def search_space(
     sets_aside = objective.guards != "none" and requested.min_cluster_size != 1 and not has_own_constraints
     # What is far off or isolated is judged by straight lines, which some metrics stretch or shrink.
     straight = "euclidean" if sets_aside and metric in metrics.ALONG_THE_DATA else metric
-    all_rows = KeptRows(data, straight, every_row)
-    fewest = max(requested.n_clusters or requested.min_clusters or 2, rules.fewest_clusters)
-    most = max(requested.most(len(every_row)), fewest)
-
-    def space_for(n_clusters: int, may_grow: bool) -> SearchSpace:
-        sample = sampling.choose(all_rows.metric, memory_limit, fewest, n_clusters, may_grow, rules.named)
-        space = SearchSpace(RowMap(all_rows, sample))
-        if not sets_aside:
-            return space
-        outliers = _dispensable(
-            sample[find_outliers(space.distances, requested.min_cluster_size)], requested, rules
-        )
-        return _without(outliers, space.row_map, memory_limit) if len(outliers) else space
-
-    if requested.cap_is_default:
-        space = space_for(min(2 * fewest, most), may_grow=True)
-        if sets_aside and space.row_map.sampled and sampling.is_crowded(space.n_points, space.groups.count):
-            n_groups = space.groups.count
-            del space  # Two matrices are never held at once.
-            space = space_for(n_groups, may_grow=False)
-    else:
-        space = space_for(most, may_grow=False)
+    space = Survey(KeptRows(data, straight, every_row), requested, rules, memory_limit, sets_aside).space()
     if straight != metric:
         kept = KeptRows(data, metric, space.row_map.kept.rows)
         space = SearchSpace(RowMap(kept, space.row_map.sample), space.groups)
@@ -93,25 +70,3 @@ def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> Search
     if groups:
         sample = np.union1d(sample, groups.some_islanders())
     return type(space)(RowMap(space.row_map.kept, sample), groups and groups.among(sample))
-
-
-def _without(outliers: Ints, row_map: RowMap, memory_limit: int) -> SearchSpace:
-    """The space of a ``row_map`` that keeps every row, less its ``outliers``."""
-    kept = replace(row_map.kept, rows=np.delete(row_map.kept.rows, outliers))
-    all_fit = 4 * len(kept.rows) ** 2 <= memory_limit
-    rows = kept.rows if all_fit else np.setdiff1d(row_map.rows, outliers)
-    return SearchSpace(RowMap(kept, np.searchsorted(kept.rows, rows)))
-
-
-def _dispensable(outliers: Ints, requested: RequestedLimits, rules: Rules) -> Ints:
-    """Those of the ``outliers`` that no rule needs: none that is in a pair, and none if sizes need them."""
-    if not len(outliers):
-        return outliers
-    outliers = np.setdiff1d(outliers, rules.named)
-    rest = rules.among(np.delete(np.arange(rules.n), outliers), rules.max_size)
-    fewest = requested.n_clusters or requested.min_clusters or 2
-    are_equal = requested.n_clusters is not None and rules.max_size == -(-rules.n // fewest)
-    lack_rows = fewest * (requested.min_cluster_size or 0) > rest.n or (rules.constraints and fewest > rest.n)
-    if are_equal or lack_rows or first_contradiction(rest, requested):
-        return outliers[:0]
-    return outliers

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from permclust.metrics.base import Metric
     from permclust.problem import Problem
 
+_FIRST_MEASURED = 32  # Enough to tell the central half of a cluster from the rest.
+_FINALISTS = 128
+
 
 def exact_cost(problem: "Problem", rows: Ints, labels: Labels, medoids: Ints) -> float:
     """The summed distance from ``rows`` of X to their ``medoids``, which are positions in ``rows``."""
@@ -28,23 +31,42 @@ def best_members(matrix: Matrix, labels: Labels) -> Ints:
     return medoids
 
 
-def best_rows(problem: "Problem", rows: Ints, labels: Labels) -> Ints:
-    """`best_members` for any ``rows`` of X, as positions in ``rows``. It needs no matrix."""
+def best_rows(problem: "Problem", rows: Ints, labels: Labels, by_halving: bool = False) -> Ints:
+    """`best_members` for any ``rows`` of X, as positions in ``rows``. It needs no matrix.
+
+    That takes the square of a cluster's size, unless its contenders are first narrowed ``by_halving``.
+    """
     metric, positions = problem.row_map.metric_for(rows)
     medoids = np.empty(labels.max() + 1, dtype=np.int64)
     for cluster in range(len(medoids)):
         members = np.flatnonzero(labels == cluster)
-        medoids[cluster] = members[_sums_within(metric, positions[members]).argmin()]
+        contenders = members[_contenders(metric, positions[members])] if by_halving else members
+        medoids[cluster] = contenders[_summed(metric, positions[contenders], positions[members]).argmin()]
     return medoids
 
 
-def _sums_within(metric: "Metric", members: Ints) -> Floats:
-    totals = np.empty(len(members))
+def _contenders(metric: "Metric", members: Ints) -> Ints:
+    """The places of the members that may be the medoid, by correlated halving (Baharav and Tse, 2019).
+
+    All contenders are measured against the same random members, the worse half drop out, and the number
+    of those members doubles.
+    """
+    shuffled = np.random.default_rng(0).permutation(members)
+    contenders, n_measured = np.arange(len(members)), _FIRST_MEASURED
+    while len(contenders) > _FINALISTS and n_measured < len(members):
+        sums = _summed(metric, members[contenders], shuffled[:n_measured])
+        contenders = np.sort(contenders[sums.argsort(kind="stable")[: len(contenders) // 2]])
+        n_measured *= 2
+    return contenders
+
+
+def _summed(metric: "Metric", rows: Ints, members: Ints) -> Floats:
+    totals = np.empty(len(rows))
 
     def keep(part: slice, sums: Floats) -> None:
         totals[part] = sums[0]
 
-    sum_by_cluster(metric, members, members, np.zeros_like(members), keep, "Finding a medoid")
+    sum_by_cluster(metric, rows, members, np.zeros_like(members), keep, "Finding a medoid")
     return totals
 
 

@@ -10,7 +10,7 @@ from permclust._support.arrays import Ints
 from permclust.objectives.medoids.climber import MedoidsClimber
 from permclust.objectives.medoids.cost import best_members, best_rows, exact_cost
 from permclust.objectives.medoids.kicks import draw_medoids
-from permclust.objectives.protocol import Objective
+from permclust.objectives.protocol import MOST_SCORED_EXACTLY, Objective
 from permclust_operators.protocols import Labels
 
 if TYPE_CHECKING:
@@ -41,6 +41,10 @@ class Medoids(Objective):
     def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
         return exact_cost(problem, rows, labels, best_rows(problem, rows, labels))
 
+    def estimate(self, labels: Labels, problem: "Problem") -> tuple[float, float]:
+        """The exact cost of the medoids that `details` names."""
+        return exact_cost(problem, np.arange(len(labels)), labels, _medoids_of_rows(labels, problem)), 0.0
+
     def climber(self, problem: "Problem") -> MedoidsClimber:
         return MedoidsClimber(problem)
 
@@ -51,7 +55,11 @@ class Medoids(Objective):
         return partitions.numbered(labels)[0]
 
     def details(self, labels: Labels, problem: "Problem") -> dict[str, Any]:
-        # No row is ever set aside, so a position among the labelled rows is a row.
         if problem.sampled:
-            return {"medoids": best_rows(problem, np.arange(len(labels)), labels)}
+            return {"medoids": _medoids_of_rows(labels, problem)}
         return {"medoids": best_members(problem.distances, labels)}
+
+
+def _medoids_of_rows(labels: Labels, problem: "Problem") -> Ints:
+    """No row is ever set aside, so a position among the labelled rows is a row."""
+    return best_rows(problem, np.arange(len(labels)), labels, by_halving=len(labels) > MOST_SCORED_EXACTLY)

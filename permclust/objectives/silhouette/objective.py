@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust.objectives.protocol import Objective
+from permclust.objectives.protocol import MOST_SCORED_EXACTLY, Objective
 from permclust.objectives.silhouette import streaming
 from permclust.objectives.silhouette.estimate import estimate
 from permclust.objectives.silhouette.scorer import SilhouetteScorer
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 _VARIANTS = {"plain": PLAIN, "pooled": POOLED, "macro": MACRO}
 # With more clusters than one for this many points, the table of sums would rival the matrix in size.
 _POINTS_PER_CLUSTER = 16
-#: Rows. Beyond these, the exact score of a sampled problem would take longer than its search.
-MOST_SCORED_EXACTLY = 30_000
 
 
 @dataclass(frozen=True)
