@@ -10,7 +10,7 @@ NAMES = """
 tables evidence defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs
 pure crossovers best_known ablation defining_parts
-scale inputs workbench interfaces startup features
+scale cores inputs workbench interfaces startup features large_features
 """
 
 

@@ -1,76 +1,123 @@
-"""Time and peak memory as n grows, and 100,000 points of sipu/birch1."""
+"""Large data: a million points beside k-means, ten million, every size between, and the estimate's error."""
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
+import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import adjusted_rand_score
 
 import permclust as pc
+from benchmarks.data import mixture
 from benchmarks.harness import in_new_process, needed, print_table, run, timed
+
+SIZES = (1000, 2500, 5000, 5100, 8000, 12_000, 16_384, 17_000, 30_000, 31_000, 100_000, 300_000, 1_000_000)
+#: The number of clusters and their spread, in a box of side 20. One cluster is a cloud with no structure.
+KINDS = {"10 apart": (10, 1.0), "3 apart": (3, 1.0), "5 overlapping": (5, 4.0), "none": (1, 1.0)}
 
 # Peak memory is the kernel's high-water mark for the process (Linux), after a small run has loaded the code.
 SCRIPT = """
 import json, re, time, permclust as pc
-peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
-X = {data}.X
-pc.solve(pc.Problem(X[:: len(X) // 500], memory_limit=4 * 200**2, metric={metric!r}), {search}, pc.Stop(100))
-before, start = peak(), time.perf_counter()
-problem = pc.Problem(X, {k}, {metric!r})
-result = pc.solve(problem, {search}, {stop}, seed=0)
-print(json.dumps(dict(
-    seconds=time.perf_counter() - start, peak=peak(), added=peak() - before,
-    matrix=problem.distances.nbytes / 2**20, score=result.score, k=result.n_clusters,
-    labels=result.labels.tolist(),
-)))
+from benchmarks.data import mixture
+memory = lambda kind: int(re.search(kind + r":\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
+run = lambda X: {call}
+run(mixture(40_000 if {n} > 40_000 else 500)[0])
+X = mixture({n})[0]
+before, start = memory("VmRSS"), time.perf_counter()
+run(X)
+print(json.dumps([time.perf_counter() - start, memory("VmHWM"), memory("VmHWM") - before, X.nbytes / 2**20]))
 """
 
 
-def measure(
-    data: str, k: int | None = None, metric: str = "euclidean", search: str = "None", stop: str = "None"
-) -> Any:
-    return json.loads(in_new_process(SCRIPT.format(data=data, k=k, metric=metric, search=search, stop=stop)))
+def solve(X: np.ndarray, k: int | None = None) -> pc.Result:
+    return pc.solve(pc.Problem(X, k), seed=0)
+
+
+def fit(X: np.ndarray) -> pc.Result:
+    return pc.PermutationClustering().fit(X).result_
+
+
+def beside_kmeans() -> Iterator[list[Any]]:
+    for name, (k, spread) in (KINDS | {"50 apart": (50, 1.0)}).items():
+        X, truth = mixture(1_000_000, k, spread=spread)
+        peer = timed(partial(KMeans(max(k, 2), n_init=10, random_state=0).fit, X))[0]
+        row: list[Any] = [name, peer]
+        for call in (solve, fit):
+            seconds, result = timed(partial(call, X))
+            row += [seconds, seconds / peer, result.n_clusters, adjusted_rand_score(truth, result.labels)]
+        yield row
 
 
 def memory() -> Iterator[list[Any]]:
-    for search in ("GeneticAlgorithm", "TabuSearch", "ParticleSwarm"):
-        for call in (f"{search}()", f"{search}.paper()"):
-            found = measure("pc.datasets.blobs(8000, 10)", search=f"pc.{call}", stop="pc.Stop(200)")
-            yield [call, found["matrix"], found["added"], found["added"] / found["matrix"]]
+    calls = {"solve": "pc.solve(pc.Problem(X), seed=0)", "estimator": "pc.PermutationClustering().fit(X)"}
+    for name, call in calls.items():
+        for n in (1_000_000, 10_000_000):
+            seconds, peak, added, data = json.loads(in_new_process(SCRIPT.format(call=call, n=n)))
+            yield [name, n, seconds, peak, peak / data, added / data]
 
 
-def growth() -> Iterator[list[Any]]:
-    for metric in ("euclidean", "shape"):
-        for n in (1000, 10_000, 100_000, 200_000):
-            found = measure(f"pc.datasets.blobs({n}, 10)", metric=metric)
-            yield [metric, n, found["seconds"], found["peak"], found["matrix"]]
+def memory_beside_the_matrix() -> Iterator[list[Any]]:
+    for search in ("GeneticAlgorithm()", "GeneticAlgorithm.paper()"):
+        call = f"pc.solve(pc.Problem(X), pc.{search}, pc.Stop(200), seed=0)"
+        added = json.loads(in_new_process(SCRIPT.format(call=call, n=8000)))[2]
+        yield [search, added / (4 * 8000**2 / 2**20)]
+
+
+def cliffs() -> Iterator[list[Any]]:
+    """The median of three sets at each size, and the most that any size takes over a larger one."""
+    for name, call, kind in [(name, solve, kind) for name, kind in KINDS.items()] + [
+        ("estimator", fit, (10, 1.0))
+    ]:
+        times = [
+            median(
+                timed(partial(call, mixture(n, kind[0], spread=kind[1], seed=seed)[0]))[0]
+                for seed in range(3)
+            )
+            for n in SIZES
+        ]
+        yield [
+            name,
+            *times,
+            max(seconds / min(times[place + 1 :]) for place, seconds in enumerate(times[:-1])),
+        ]
+
+
+def estimates() -> Iterator[list[Any]]:
+    rng = np.random.default_rng(0)
+    sets = {name: mixture(50_000, k, spread=spread)[0] for name, (k, spread) in KINDS.items()}
+    sets |= {"lognormal": rng.lognormal(size=(50_000, 4)), "Cauchy": rng.standard_cauchy((50_000, 3))}
+    for name, X in sets.items():
+        result = solve(X)
+        yield [name, result.score, result.score_error, result.score - pc.silhouette_score(X, result.labels)]
 
 
 def birch(folder: Path) -> Iterator[list[Any]]:
-    data = pc.datasets.load("sipu/birch1", folder)
-    peer = pc.silhouette_score(data.X, KMeans(100, n_init=10, random_state=0).fit_predict(data.X))
-    for k in (100, None):
-        found = measure(f"pc.datasets.load('sipu/birch1', {str(folder)!r})", k)
-        seconds, score = timed(lambda found=found: silhouette_score(data.X, found["labels"]))
-        scores = (f"{value:.6f}" for value in (found["score"], score, peer))
-        yield [k or "free", found["k"], found["seconds"], seconds, found["peak"], *scores]
+    X = pc.datasets.load("sipu/birch1", folder).X
+    runs = {f"k {k or 'free'}": partial(solve, X, k) for k in (100, None)}
+    for name, call in runs.items():
+        seconds, result = timed(call)
+        yield [name, seconds, result.n_clusters, pc.silhouette_score(X, result.labels)]
+    seconds, labels = timed(partial(KMeans(100, n_init=10, random_state=0).fit_predict, X))
+    yield ["k-means, 10 restarts", seconds, 100, pc.silhouette_score(X, labels)]
 
 
 def main(data: Path | None) -> None:
-    print_table(["search, n = 8,000", "matrix, MiB", "peak added, MiB", "ratio"], memory())
-    print_table(["metric", "n", "seconds", "peak, MiB", "matrix, MiB"], growth())
-    header = [
-        "k",
-        "k found",
-        "solve, s",
-        "one scikit-learn silhouette, s",
-        "peak, MiB",
-        "score",
-        "by scikit-learn",
+    for n in (8000, 40_000):  # Load the kernels.
+        solve(mixture(n)[0])
+        fit(mixture(n)[0])
+    measures = [
+        f"{name}, {measure}" for name in ("solve", "estimator") for measure in ("s", "ratio", "k", "ARI")
     ]
-    print_table([*header, "k-means, 10 restarts"], birch(needed(data) / "suite"))
+    print_table(["a million points", "k-means x 10, s", *measures], beside_kmeans())
+    print_table(["call", "n", "seconds", "peak, MiB", "peak / data", "added / data"], memory())
+    print_table(["search, n = 8,000", "peak added / matrix"], memory_beside_the_matrix())
+    print_table(["clusters", *(f"{n:,}" for n in SIZES), "worst ratio"], cliffs())
+    print_table(["50,000 points", "estimate", "its error", "less the exact score"], estimates())
+    print_table(["sipu/birch1", "seconds", "k", "exact score"], birch(needed(data) / "suite"))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from permclust.metrics import CheckedData
 from permclust.plotting import style
 from permclust.plotting.path import labels_of, path_of
 from permclust.plotting.projection import plane
+from permclust.plotting.thinning import thinned
 from permclust.problem import Problem
 from permclust.result import Result
 
@@ -18,6 +19,7 @@ Entries = list[tuple[Artist, object]]
 
 _MOST_IN_LEGEND = 12
 _MOST_VECTOR_POINTS = 5000  # More would make a PDF slow to open, so they are drawn as pixels.
+_MOST_DRAWN = 100_000
 _MOST_ELONGATED = 8  # Beyond this ratio of width to height, equal scales would leave only a strip.
 _OUTLIER_MARGIN = 0.3  # How far beyond the clusters, relative to their span, the plot may reach.
 
@@ -56,9 +58,10 @@ def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.i
     ax = style.axes(ax, (6.4, 4.8))
     colours = style.colours(result.n_clusters)
     area = np.clip(350 / np.sqrt(len(xy)), 1, 40)
-    x, y = xy[kept].T
+    drawn = kept & thinned(labels, _MOST_DRAWN)
+    x, y = xy[drawn].T
     as_pixels = len(x) > _MOST_VECTOR_POINTS
-    ax.scatter(x, y, s=area, c=colours[labels[kept]], linewidths=0, zorder=2, rasterized=as_pixels)
+    ax.scatter(x, y, s=area, c=colours[labels[drawn]], linewidths=0, zorder=2, rasterized=as_pixels)
 
     entries: Entries = []
     if result.n_clusters <= _MOST_IN_LEGEND:
@@ -85,7 +88,7 @@ def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.i
 
 def _title(result: Result) -> str:
     count = "1 cluster" if result.n_clusters == 1 else f"{result.n_clusters} clusters"
-    title = f"{count}, {result.objective} {style.figure_of(result.value)}"
+    title = f"{count}, {result.objective} {style.value_of(result)}"
     if result.minimised:
         title += " (lower is better)"
     if not result.feasible:

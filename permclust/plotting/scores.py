@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from permclust.objectives.protocol import MOST_SCORED_EXACTLY
 from permclust.plotting import style
 from permclust.plotting.fonts import as_written
 from permclust.plotting.path import labels_of
+from permclust.plotting.thinning import thinned
 from permclust.problem import Problem
 from permclust.result import Result
 from permclust.solver import solve
@@ -24,12 +26,13 @@ _MOST_KS = 25
 def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axes:
     """Draw the silhouette diagram (Rousseeuw, 1987): each cluster's points, best first, and their mean.
 
-    Silhouettes are in the problem's metric, whatever its objective. Outliers are left out.
+    Silhouettes are in the problem's metric, whatever its objective. Outliers are left out. Where the result's
+    score is an estimate, they are those of a random part of the rows.
     """
     labels = labels_of(problem, result)
-    kept = labels >= 0
-    values = problem.silhouettes(labels)[kept]
-    sizes = result.sizes
+    kept = thinned(labels, MOST_SCORED_EXACTLY) if result.score_error else labels >= 0
+    values = problem.silhouettes(np.where(kept, labels, -1))[kept]
+    sizes, all_sizes = np.bincount(labels[kept]), result.sizes
     k = len(sizes)
     best_first = values[np.lexsort((-values, labels[kept]))]
     by_cluster = np.split(best_first, sizes.cumsum()[:-1])
@@ -42,10 +45,11 @@ def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axe
     ax.axvline(0, color=style.GREY, linewidth=0.8)
     ax.axvline(values.mean(), color=style.INK, linestyle="--", linewidth=1)
     named = np.arange(0, k, 1 + k // _MOST_NAMED)
-    ax.set_yticks((tops + sizes / 2)[named], [f"{cluster} ({sizes[cluster]:,})" for cluster in named])
+    ax.set_yticks((tops + sizes / 2)[named], [f"{cluster} ({all_sizes[cluster]:,})" for cluster in named])
     ax.set(xlim=(min(values.min(), 0) - 0.05, 1), ylim=(tops[-1] + sizes[-1] + gap, -gap))
     ax.set(xlabel="silhouette", ylabel="cluster (size)")
-    style.title(ax, f"Mean silhouette {values.mean():.3f}")
+    sampled = f", estimated from {len(values):,} rows" if result.score_error else ""
+    style.title(ax, f"Mean silhouette {values.mean():.3f}{sampled}")
     return ax
 
 
@@ -98,7 +102,7 @@ def score_by_k(
         best = max(feasible, key=lambda k: results[k].score)
         value = results[best].value
         ax.plot(best, value, "o", color=style.CUT, markersize=11, fillstyle="none", markeredgewidth=1.5)
-        style.title(ax, f"Best value {style.figure_of(value)}, at k = {best}")
+        style.title(ax, f"Best value {style.value_of(results[best])}, at k = {best}")
     else:
         style.title(ax, "Nothing feasible was found")
     if infeasible:

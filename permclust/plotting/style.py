@@ -10,6 +10,7 @@ from matplotlib.colors import hsv_to_rgb, to_rgba_array
 from numpy.typing import NDArray
 
 from permclust.plotting.fonts import as_written
+from permclust.result import Result
 
 INK = "#22262e"
 GREY = "#8b919c"
@@ -77,3 +78,9 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, object]], beside: bool = Fa
     box = ax.legend([artist for artist, _ in entries], ["name"] * len(entries), **options)
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
         text.set(text=str(name), **as_written(str(name)))
+
+
+def value_of(result: Result) -> str:
+    """A result's value for a title, with its standard error if it is an estimate."""
+    error = f" ± {max(result.score_error, 0.001):.3f}" if result.score_error else ""
+    return figure_of(result.value) + error

@@ -14,6 +14,8 @@ from permclust.problem.requested import HANDFUL, RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import SearchSpace
 
+_TIGHT = 3  # A gap of this many diameters seldom opens by chance, even at the end of a tail.
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -78,11 +80,17 @@ class Survey:
         groups, is_far = space.groups, np.isin(sample.rows, sample.far)
         is_apart = np.bincount(groups.original)[groups.original] >= HANDFUL  # Copies are no tail.
         with_far_rows = (group for group in groups.small if is_far[group].any())
-        if in_doubt := [group for group in with_far_rows if is_isolated(space.distances, group)]:
+        if in_doubt := [group for group in with_far_rows if _stands_out(group, space.distances)]:
             ends = sample.rows[[_ends_of_gap(group, space.distances) for group in in_doubt]]
             for group, has_gap in zip(in_doubt, sampling.are_gaps(self.all_rows.metric, ends), strict=True):
                 is_apart[group] |= has_gap
         return np.setdiff1d(sample.far, sample.rows[is_apart])
+
+
+def _stands_out(group: Ints, distances: Matrix) -> bool:
+    """Whether a plain group is an island, or is tight beside its gap, as one next to another island is."""
+    gap = distances[_ends_of_gap(group, distances)]
+    return is_isolated(distances, group) or gap > _TIGHT * distances[np.ix_(group, group)].max()
 
 
 def _ends_of_gap(group: Ints, distances: Matrix) -> tuple[int, int]:

@@ -5,6 +5,9 @@ from sklearn.metrics import silhouette_score
 
 import naive
 import permclust as pc
+from permclust import metrics
+from permclust.problem import sampling
+from permclust.problem.nearest_cluster import NearestCluster
 
 LIMIT = 4 * 300**2
 
@@ -53,3 +56,47 @@ def test_what_cannot_fit_is_refused_with_its_size():
         pc.Problem(X, 1000, memory_limit=LIMIT)
     with pytest.raises(MemoryError, match="memory_limit=4_000_000"):
         pc.Problem(X[:1000], objective=lambda labels, problem: 0.0, memory_limit=LIMIT)
+
+
+@pytest.mark.parametrize("columns", [2, 8])
+def test_all_rows_of_skewed_data_are_shared_out_as_the_samples_are(columns):
+    problem = pc.Problem(np.random.default_rng(0).lognormal(size=(25_000, columns)), memory_limit=4 * 1000**2)
+    result = pc.solve(problem, seed=0)
+    in_sample = np.bincount(result.labels[problem.rows]) / problem.n_points
+    assert result.sizes.max() < 0.87 * problem.n_rows
+    np.testing.assert_allclose(result.sizes / result.sizes.sum(), in_sample, atol=0.04)
+
+
+def test_a_large_far_group_leaves_room_for_smaller_and_nearer_ones():
+    X, truth = naive.blobs([10_000, 10_000, 45, 6, 6], columns=3)
+    X[truth == 2, 1] += 500
+    X[truth == 3, 2] += 60
+    X[truth == 4, 2] -= 60
+    labels = pc.solve(pc.Problem(X, memory_limit=LIMIT), seed=0).labels
+    for group in (2, 3, 4):
+        assert ((labels == labels[truth == group][0]) == (truth == group)).all()
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
+def test_the_shortcut_to_the_nearest_cluster_agrees_with_all_distances(metric):
+    X, truth = naive.blobs([1500] * 4, spacing=2, columns=6)
+    members = [np.flatnonzero(truth == c)[:300] for c in range(4)]
+    discounts = np.array([0, 0.01, 0.02, 0])
+    rows = np.arange(len(X))
+    found = NearestCluster(metrics.build(X, metric, rows), members, discounts, rows[::20])(rows)
+    means = np.array([cdist(X, X[some], metric).mean(axis=1) for some in members]) - discounts[:, None]
+    assert np.mean(found != means.argmin(axis=0)) < 0.001
+
+
+def test_a_sample_grows_for_many_plain_groups(monkeypatch):
+    monkeypatch.setattr(sampling, "USUAL_SIZE", 400)
+    X, truth = naive.blobs([100] * 80, spacing=50)
+    problem = pc.Problem(X, memory_limit=4 * 3000**2)
+    assert problem.n_points > 1000
+    assert pc.solve(problem, seed=0).labels.tolist() == truth.tolist()
+
+
+def test_many_clusters_that_fit_only_the_sample_are_not_pursued():
+    X = np.random.default_rng(0).normal(size=(10_000, 2))
+    problem = pc.Problem(X, memory_limit=4 * 1500**2)
+    assert pc.solve(problem, seed=0).n_clusters < problem.max_clusters / 2

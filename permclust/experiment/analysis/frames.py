@@ -30,7 +30,7 @@ def table(plan: Plan, runs: Runs) -> pd.DataFrame:
         return agreement(np.frombuffer(labels, dtype=np.int64), references[problem])
 
     def measured(problem: str, result: Result) -> dict[str, Any]:
-        cells = {name: getattr(result, name) for name in (*_MEASURES, *_OBJECTIVE)}
+        cells = {name: getattr(result, name) for name in (*_MEASURES, *_OBJECTIVE, "score_error")}
         calls = [f"{name}: {count.calls}" for name, count in result.operators.items()]
         cells["operator_calls"] = ", ".join(calls)
         if problem in references:
@@ -50,7 +50,8 @@ def table(plan: Plan, runs: Runs) -> pd.DataFrame:
         rows.append(row)
     truth = ["ari", "right_k"] if references else []
     gap = ["gap"] if best_known else []
-    columns = [*_RUN, "seed", *_MEASURES, *truth, *_OBJECTIVE, *gap, "operator_calls", "error"]
+    estimated = ["score_error"] if any(row.get("score_error") for row in rows) else []
+    columns = [*_RUN, "seed", *_MEASURES, *truth, *_OBJECTIVE, *estimated, *gap, "operator_calls", "error"]
     # Pandas' own booleans can be missing, as they are for a failed run, and still select rows.
     return pd.DataFrame(rows, columns=columns).astype({"minimised": "boolean", "feasible": "boolean"})
 
@@ -70,7 +71,7 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
     }
     for statistic in ("mean", "std", "min", "median", "max"):
         columns[statistic] = ("value", statistic)
-    for name in ("gap", "n_clusters", "ari", "right_k", "evaluations", "seconds"):
+    for name in ("score_error", "gap", "n_clusters", "ari", "right_k", "evaluations", "seconds"):
         if name in runs:
             columns[name] = (name, "mean")
     return runs.groupby(["problem", "method"], sort=False).agg(**columns).reset_index()

@@ -57,6 +57,9 @@ def paper_table(table: pd.DataFrame, value: str, baseline: str | None, alpha: fl
 
     subject = "each objective" if mixed or not distinct else distinct.pop()
     notes = [f"Mean ± standard deviation of {subject}. The best is in bold."]
+    if "score_error" in table and value in samples.OF_THE_OBJECTIVE:
+        error = table["score_error"].max()
+        notes.append(f"Some values are estimates, with a standard error of up to {error:.4f}.")
     if len(tests):
         notes += _test_notes(tests, baseline, alpha)
     return PaperTable(rows, len(names), notes if problems else [])

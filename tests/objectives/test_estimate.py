@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import naive
+import permclust as pc
+from permclust.objectives import Silhouette
+from permclust.objectives.medoids.cost import best_rows
+
+
+def cases():
+    rng = np.random.default_rng(0)
+    yield naive.blobs([4000, 2000, 20], spacing=4)
+    tails = rng.standard_cauchy((6000, 3))
+    yield tails, (tails[:, 0] > 0) + 2 * (tails[:, 1] > 1)
+    yield rng.normal(size=(6000, 8)), rng.integers(0, 6, 6000)  # Every cluster is about the nearest.
+
+
+@pytest.mark.parametrize("variant", ["plain", "pooled", "macro"])
+@pytest.mark.parametrize("case", cases())
+def test_an_estimate_is_within_a_few_errors_of_the_exact_score(case, variant):
+    X, labels = case
+    objective = Silhouette(variant)
+    problem = pc.Problem(X, objective=objective, min_cluster_size=1, memory_limit=4 * 300**2)
+    score, error = objective.estimate_in(problem.row_map.kept.metric, labels)
+    assert error <= 0.002
+    assert score == pytest.approx(problem.score(labels), abs=4 * error + 1e-6)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_halving_finds_the_medoids_that_all_pairs_do(metric):
+    X, labels = naive.blobs([3000, 1500, 40], columns=5)
+    problem = pc.Problem(X + 3, 3, metric, objective="medoids", memory_limit=4 * 300**2)
+    rows = np.arange(len(X))
+    assert (
+        best_rows(problem, rows, labels, by_halving=True).tolist()
+        == best_rows(problem, rows, labels).tolist()
+    )
+
+
+def test_halving_loses_little_where_all_members_are_nearly_tied():
+    X = np.random.default_rng(0).normal(size=(3000, 5))  # Its directions are uniform.
+    problem = pc.Problem(X, 1, "cosine", objective="medoids", memory_limit=4 * 300**2)
+    (medoid,) = best_rows(problem, np.arange(3000), np.zeros(3000, dtype=np.int64), by_halving=True)
+    sums = cdist(X, X, "cosine").sum(axis=1)
+    assert sums[medoid] < 1.01 * sums.min()
