@@ -61,7 +61,8 @@ def test_thirty_thousand_rows_are_scored_exactly(data):
 
 
 def test_the_estimator_keeps_a_small_group_and_predicts_its_own_labels(data):
-    X, truth = data
+    X, truth = data[0].copy(), data[1]
+    X[truth == 3] += 10  # Far off in every column, however they are scaled.
     model = pc.PermutationClustering().fit(X)
     assert adjusted_rand_score(truth, model.labels_) > 0.999
     assert model.result_.sizes[-1] == 12 and model.labels_[7] == -1

@@ -31,6 +31,13 @@ class Task(NamedTuple):
     incumbent: Rank
 
 
+class Optimum(NamedTuple):
+    """The end of a climb. One that ``was_repaired`` is where a safeguard put it, and not a true optimum."""
+
+    solution: Solution
+    was_repaired: bool = False
+
+
 class Lesson(NamedTuple):
     """What one climb found out: the climber's own lessons, and an infeasible solution with its repair."""
 
@@ -54,15 +61,17 @@ class Climb:
         self._repairs = Memo(problem.n_points)
         self._last_repair: tuple[Solution, Solution] | None = None
 
-    def __call__(self, task: Task) -> Solution:
+    def __call__(self, task: Task) -> Optimum:
         """A ranked local optimum near the task's start, which is within the problem's limits."""
         self.workspace.budget.spend(computed=1)
         if self._constrained is not None:
-            return self._within_rules(self._constrained, task)
+            return Optimum(self._within_rules(self._constrained, task))
         if self._incremental is None:
-            return self._general(self._mended(task.start), task.tries)
+            return Optimum(self._general(self._mended(task.start), task.tries))
         found = self._incremental(*task)
-        return found if found.feasible else self._recover(found, task)
+        if found.feasible:
+            return Optimum(found)
+        return Optimum(self._recover(found, task), was_repaired=self._problem.feasible_set.has_safeguards)
 
     def starting_point(self, solution: Solution) -> Solution:
         """``solution`` within the problem's limits, and built first if it is only planned."""

@@ -24,15 +24,15 @@ class IncrementalClimb:
     def __init__(self, climber: Climber, settings: "LocalSearch", workspace: Workspace) -> None:
         self._climber, self._settings, self._workspace = climber, settings, workspace
         self._problem, self._scorer = workspace.scorer.problem, workspace.scorer
-        # Under rules on sizes and pairs, an optimum that breaks them is the start of another climb instead.
-        self._is_repaired = len(self._problem.constraints) > 1 and not self._problem.feasible_set.assignment
+        # Under a user's rules, an optimum that breaks them is the start of another climb instead.
+        self._is_repaired = self._problem.feasible_set.has_safeguards
         self._subject = f"the climber of {self._problem.objective_name}"
 
     def __call__(self, start: Solution, tries: int, thorough: bool, incumbent: Rank) -> Solution:
         """The local optimum, ranked.
 
         A climb ends early if it gains too slowly to reach ``incumbent``. So does a costly one that breaks a
-        constraint, since the repair would undo its further gains.
+        safeguard, since the repair would undo its further gains.
         """
         assert start.labels is not None
         budget, settings, n = self._workspace.budget, self._settings, self._problem.n_points

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from permclust.polish.climb import CLIMB_COST, Climb, Lesson, Task
+from permclust.polish.climb import CLIMB_COST, Climb, Lesson, Optimum, Task
 from permclust.polish.workspace import Workspace
 from permclust.problem import Problem
 from permclust.search.budget import Budget
 from permclust.search.evaluator import Evaluator
-from permclust.search.solution import PlannedStart, Solution
+from permclust.search.solution import PlannedStart
 
 if TYPE_CHECKING:
     from permclust.polish.local_search import LocalSearch
@@ -58,7 +58,7 @@ class Lane:
         self._to_learn = list(self.backlog)
         self.backlog.clear()
 
-    def climb(self, task: Task) -> Solution:
+    def climb(self, task: Task) -> Optimum:
         """On any thread."""
         self._climb.learn(self._to_learn)
         if isinstance(task.start, PlannedStart):

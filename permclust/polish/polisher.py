@@ -8,7 +8,7 @@ import numpy as np
 
 from permclust import threads
 from permclust.objectives.ranks import WORST, Rank
-from permclust.polish.climb import CLIMB_COST, Climb, Task
+from permclust.polish.climb import CLIMB_COST, Climb, Optimum, Task
 from permclust.polish.lanes import Lane, Lanes, lanes_for
 from permclust.polish.memo import Memo
 from permclust.polish.workspace import Workspace
@@ -81,7 +81,7 @@ class Polisher(Improver):
                 was_cut_short = job.lane.loan.remaining < CLIMB_COST
                 self._lanes.settle(job.lane)
                 if was_cut_short and self._budget.remaining >= CLIMB_COST:
-                    found = self._climb(self._task(found))
+                    found = self._climb(self._task(found.solution))
                 yield self._accept(job.task.start, found)
 
     def intensify(self) -> None:
@@ -92,7 +92,7 @@ class Polisher(Improver):
         if self._budget.remaining >= CLIMB_COST:
             self._intensified = best.partition
             task = Task(self._climb.starting_point(best), self._problem.n_points, True, self._incumbent)
-            self._write_back(self._climb(task))
+            self._write_back(self._climb(task).solution)
 
     def _jobs(self, solutions: Iterable[Solution]) -> Iterator[_Job]:
         """Give a lane to each solution whose optimum is not known, and will not be by its turn."""
@@ -111,11 +111,15 @@ class Polisher(Improver):
     def _task(self, start: Solution) -> Task:
         return Task(start, self._settings.tries, False, self._incumbent)
 
-    def _accept(self, start: Solution, found: Solution) -> Solution:
-        """Take the end of a climb into the run. A new best is climbed once more, thoroughly."""
+    def _accept(self, start: Solution, end: Optimum) -> Solution:
+        """Take the end of a climb into the run.
+
+        A new best is climbed once more, thoroughly. One that was repaired would only break the rule again.
+        """
+        found = end.solution
         self._write_back(found)
-        if found is self._evaluator.best and self._budget.remaining >= CLIMB_COST:
-            again = self._climb(Task(found, _THOROUGH * self._settings.tries, True, self._incumbent))
+        if found is self._evaluator.best and not end.was_repaired and self._budget.remaining >= CLIMB_COST:
+            again, _ = self._climb(Task(found, _THOROUGH * self._settings.tries, True, self._incumbent))
             self._write_back(again)
             found = again if again.rank >= found.rank else found
         self._optima.remember(start, found)
@@ -137,5 +141,5 @@ class Polisher(Improver):
             self._encodes_all = False
 
 
-def _work_on(job: _Job) -> tuple[_Job, Solution | None]:
+def _work_on(job: _Job) -> tuple[_Job, Optimum | None]:
     return job, None if job.lane is None or job.task is None else job.lane.climb(job.task)

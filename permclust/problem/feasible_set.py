@@ -33,6 +33,8 @@ class FeasibleSet:
         All that a partition of the points must meet, ``limits`` first.
     assignment
         Gives points to clusters within the sizes and pairs; None if the user asked for none that could bind.
+    has_safeguards
+        Whether the default rules against useless clusters are among the constraints.
     is_raw
         Whether the objective's usual floor has been lifted, so that two points can be a cluster.
     floor_is_tight
@@ -67,7 +69,8 @@ class FeasibleSet:
 
         self.constraints: tuple[Constraint, ...] = (self.limits, *self.rules.constraints, *own_constraints)
         has_own_rules = requested.min_cluster_size or len(self.constraints) > 1
-        if objective.guards == "all" and safeguards and not has_own_rules:
+        self.has_safeguards = objective.guards == "all" and safeguards and not has_own_rules
+        if self.has_safeguards:
             self.constraints += (_safeguards_for(space, self.limits),)
 
     def fit_to_limits(self, labels: Labels) -> Labels:

@@ -17,7 +17,7 @@ def cases():
 
 
 @pytest.mark.parametrize("variant", ["plain", "pooled", "macro"])
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", list(cases()))
 def test_an_estimate_is_within_a_few_errors_of_the_exact_score(case, variant):
     X, labels = case
     objective = Silhouette(variant)
@@ -38,9 +38,10 @@ def test_halving_finds_the_medoids_that_all_pairs_do(metric):
     )
 
 
-def test_halving_loses_little_where_all_members_are_nearly_tied():
-    X = np.random.default_rng(0).normal(size=(3000, 5))  # Its directions are uniform.
-    problem = pc.Problem(X, 1, "cosine", objective="medoids", memory_limit=4 * 300**2)
-    (medoid,) = best_rows(problem, np.arange(3000), np.zeros(3000, dtype=np.int64), by_halving=True)
-    sums = cdist(X, X, "cosine").sum(axis=1)
-    assert sums[medoid] < 1.01 * sums.min()
+def test_a_large_runs_value_is_exactly_that_of_the_medoids_it_names():
+    X = np.random.default_rng(0).normal(
+        size=(31_000, 5)
+    )  # Its directions are uniform, so members nearly tie.
+    result = pc.solve(pc.Problem(X, 2, "cosine", objective="medoids", memory_limit=4 * 300**2), seed=0)
+    distances = cdist(X, X[result.medoids], "cosine")
+    assert result.value == pytest.approx(distances[np.arange(len(X)), result.labels].sum())
