@@ -28,6 +28,7 @@ class _Display:
 
     def __init__(self, delay: float) -> None:
         self._due = time.monotonic() + delay
+        self.is_silent = delay == math.inf
         self._bars: list[_Bar] = []
         self._rich: Any = None
         self._lock = threading.Lock()
@@ -88,8 +89,8 @@ def shown(wanted: bool | None = True) -> Iterator[_Display]:
     if (display := _display.get()) is not None:
         yield display
         return
-    delay = {True: 0.0, False: math.inf, None: _LONG if _is_watched() else math.inf}
-    display = _Display(delay[wanted if wanted is None else bool(wanted)])
+    is_unasked = wanted is None and _is_watched()
+    display = _Display(0.0 if wanted else _LONG if is_unasked else math.inf)
     token = _display.set(display)
     try:
         yield display
@@ -106,7 +107,8 @@ def _is_watched() -> bool:
 @contextmanager
 def bar(text: str | None, total: float | None = None) -> Iterator[Callable[..., None]]:
     """A function ``advance(amount, text=None)`` that any thread may call. No ``text``, no bar."""
-    if text is None:
+    outer = _display.get()
+    if text is None or (outer is not None and outer.is_silent):
         yield lambda amount, text=None: None
         return
     state = _Bar(text, total)

@@ -62,7 +62,7 @@ def solve(
     Interrupted
         On Ctrl-C. It is a `KeyboardInterrupt` whose ``result`` is the best so far.
     """
-    wants_the_usual = algorithm is stop is start is start_labels is None
+    wants_the_usual = all(given is None for given in (algorithm, stop, start, start_labels))
     algorithm = _RECOMMENDED if algorithm is None else algorithm
     stop = getattr(algorithm, "default_stop", PLAIN_STOP) if stop is None else stop
     _check(problem, algorithm, stop, seed, callback)

@@ -122,3 +122,15 @@ def test_a_default_run_below_the_limit_begins_on_a_sample_and_ends_on_all_points
     assert result.score == pytest.approx(problem.score(result.labels)) == pytest.approx(whole.score, abs=1e-4)
     assert (problem.decode(result.permutation) == result.labels).all()
     assert result.algorithm == whole.algorithm and result.operators.keys() == whole.operators.keys()
+
+
+def test_beginning_on_a_sample_misses_no_rare_rows():
+    X, _ = naive.blobs([3000, 3000])
+    X[:6] = -999
+    assert pc.solve(pc.Problem(X), seed=0).sizes[0] == 6
+    X[1:6] = 0
+    assert pc.solve(pc.Problem(X, min_cluster_size=1), seed=0).sizes.tolist() == [1, 5999]
+    values = np.repeat([0.0, 1.0], 3000)
+    for row in range(4):  # Not all of these can be in the sample.
+        values[row] = 2 + row
+    assert pc.solve(pc.Problem(values, 6, objective="medoids"), seed=0).value == 0

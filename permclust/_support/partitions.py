@@ -6,6 +6,8 @@ from permclust._support.arrays import Floats, Ints, blocks
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
+_FEW_LABELS = 10**5  # More are counted a block at a time, so as to make no copy of them all.
+
 
 def numbered(labels: Labels) -> tuple[Labels, int, int]:
     """Labels from 0 to n-1, renumbered in order of first appearance; then k, and a 64-bit hash.
@@ -32,6 +34,8 @@ def number_each(labelings: Ints) -> tuple[list[int], list[int]]:
 
 def sizes(labels: Labels) -> Ints:
     """The size of each cluster, without the label -1."""
+    if len(labels) <= _FEW_LABELS:
+        return np.bincount(labels[labels >= 0])
     counts = np.zeros(int(labels.max()) + 2, dtype=np.int64)
     for part in blocks(len(labels)):
         counts += np.bincount(np.add(labels[part], 1, dtype=np.int64), minlength=len(counts))

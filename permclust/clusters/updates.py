@@ -17,6 +17,7 @@ _STAY, _ENTER, _LEAVE, RUNS = range(4)
 # or as the totals less the other slots.
 _KEEP, _ADJUST, _AFRESH, _REMAINDER = range(4)
 _CANCELLED = 1e-8  # A difference below this share of the total has lost too many digits.
+_LARGE_TABLE = 10**5  # Sums. Fewer are copied sooner than the last slot is found.
 
 
 class Sums(NamedTuple):
@@ -31,8 +32,8 @@ class Sums(NamedTuple):
     labels: Ints
 
     def copy(self) -> "Sums":
-        """A copy up to the last slot in use, since thousands of others may be free."""
-        used = slice(self.sizes.nonzero()[0][-1] + 1)
+        """A copy. That of a large table ends at the last slot in use, since thousands may be free."""
+        used = slice(self.sizes.nonzero()[0][-1] + 1 if self.sums.size > _LARGE_TABLE else None)
         return Sums(self.totals, self.sums[used].copy(), self.sizes[used].copy(), self.labels.copy())
 
 
@@ -95,7 +96,7 @@ def join(table: Sums, merges: Ints) -> None:
             labels[j] = b if labels[j] == a else labels[j]
 
 
-@lean_kernel
+@lean_inner_kernel
 def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     """Relabel to the partition ``wanted``, and plan `run_update`. Returns the number of rows to be read."""
     labels, sizes = table.labels, table.sizes
@@ -209,7 +210,7 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
                     row[j] = fresh[j] if row[j] < _CANCELLED * totals[j] else row[j]
 
 
-@lean_inner_kernel
+@lean_kernel
 def update(distances: Matrix, table: Sums, wanted: Ints, plan: Plan, most_rows: int) -> bool:
     """`plan_update`, and `run_update` too if that reads at most ``most_rows``. Returns whether it ran."""
     if plan_update(table, wanted, plan) > most_rows:

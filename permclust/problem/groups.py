@@ -46,6 +46,15 @@ class Groups:
         """Two handfuls of each island's points, which show it in a sample."""
         return np.concatenate([self.original[:0], *(island[: 2 * HANDFUL] for island in self.islands)])
 
+    def isolated_copies(self, distances: Matrix, most: int) -> Ints:
+        """Five copies of each isolated point that has from five to ``most``, as a code for no value may."""
+        counts = np.bincount(self.original)
+        repeated = np.flatnonzero((counts >= HANDFUL) & (counts <= most))
+        groups = (np.flatnonzero(self.original == point) for point in repeated)
+        return np.concatenate(
+            [repeated[:0], *(group[:HANDFUL] for group in groups if is_isolated(distances, group))]
+        )
+
     def among(self, points: Ints) -> "Groups":
         """The groups of some ``points``, which are in order and include a part of each island."""
         _, firsts, copied = np.unique(self.original[points], return_index=True, return_inverse=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permclust import metrics, progress
+from permclust import metrics
 from permclust._support import checks, partitions
 from permclust._support.arrays import Floats, Ints, Matrix, frozen
 from permclust._support.points import as_labels, labelled_rows
@@ -142,10 +142,9 @@ class Problem:
         )
         self.settings |= rules.as_settings()
         self._refuse_contradictions(requested)
-        with progress.shown(None):
-            space = setup.search_space(
-                data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
-            )
+        space = setup.search_space(
+            data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
+        )
         self._search_in(space)
         self._constrain(requested)
 
@@ -330,12 +329,17 @@ class Problem:
         """The same problem with only a sample in the search; None if that would save little, or cannot be."""
         if self.sampled or self._own_constraints or not self.objective.scores_any_rows:
             return None
+        if self.is_raw:  # Its optimum may turn on single points, which a sample would miss.
+            return None
         space = setup.smaller_space(self.space, self.limits.most, self.feasible_set.rules.named)
         if space is None:
             return None
         other = copy.copy(self)
         other._search_in(space)
-        other._constrain(self._requested)
+        try:
+            other._constrain(self._requested)
+        except ValueError:  # The sample lacks some rare points, without which the limits cannot be met.
+            return None
         return other
 
     def toolbox(self, seed: int | None = None) -> "Toolbox":

@@ -10,7 +10,7 @@ from permclust._support.arrays import Ints, sample_of
 from permclust.constraints.rules import Rules
 from permclust.objectives import Objective
 from permclust.problem import sampling
-from permclust.problem.requested import RequestedLimits
+from permclust.problem.requested import HANDFUL, RequestedLimits
 from permclust.problem.rows import KeptRows, RowMap
 from permclust.problem.space import CoordinateSpace, SearchSpace
 from permclust.problem.survey import Survey
@@ -68,5 +68,6 @@ def smaller_space(space: SearchSpace, most_clusters: int, named: Ints) -> Search
     groups = space.known_groups
     sample = np.union1d(sample_of(np.arange(space.n_points), size), named)
     if groups:
-        sample = np.union1d(sample, groups.some_islanders())
+        far_copies = groups.isolated_copies(space.distances, most=2 * HANDFUL * space.n_points // size)
+        sample = np.unique(np.concatenate([sample, groups.some_islanders(), far_copies]))
     return type(space)(RowMap(space.row_map.kept, sample), groups and groups.among(sample))
