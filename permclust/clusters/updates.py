@@ -96,7 +96,7 @@ def join(table: Sums, merges: Ints) -> None:
             labels[j] = b if labels[j] == a else labels[j]
 
 
-@lean_inner_kernel
+@lean_kernel
 def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
     """Relabel to the partition ``wanted``, and plan `run_update`. Returns the number of rows to be read."""
     labels, sizes = table.labels, table.sizes
@@ -210,7 +210,7 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
                     row[j] = fresh[j] if row[j] < _CANCELLED * totals[j] else row[j]
 
 
-@lean_kernel
+@lean_inner_kernel
 def update(distances: Matrix, table: Sums, wanted: Ints, plan: Plan, most_rows: int) -> bool:
     """`plan_update`, and `run_update` too if that reads at most ``most_rows``. Returns whether it ran."""
     if plan_update(table, wanted, plan) > most_rows:

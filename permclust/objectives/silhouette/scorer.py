@@ -53,7 +53,8 @@ class SilhouetteScorer(Scorer):
     def rank_each(self, labelings: Ints, chosen: list[int]) -> list[Rank]:
         sums = self.table
         worth_threads = sums.distances.size >= 2 * THREADED_ENTRIES
-        if self._rules is None or worth_threads or not self.incremental:
+        is_single = len(chosen) == 1  # Then a default run need not compile the kernel for batches.
+        if self._rules is None or worth_threads or is_single or not self.incremental:
             return super().rank_each(labelings, chosen)
         ranks = np.empty((2, len(chosen)))
         rows = np.array(chosen, dtype=np.int64)
