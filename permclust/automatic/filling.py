@@ -86,9 +86,8 @@ class _Neighbours:
         present = ~np.isnan(rows)
         points = np.where(present, (rows - self._medians) / self._units, 0)
         squares = np.hstack([present, points]) @ self._terms  # Less the row's own square.
-        squares.round(
-            8, out=squares
-        )  # A product's last digits vary with the other rows, and would break ties.
+        # A product's last digits vary with the other rows, and would break ties.
+        squares.round(8, out=squares)
         count = min(_NEIGHBOURS, self._terms.shape[1])
         nearest = squares.argpartition(count - 1, axis=1)[:, :count]
         return np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(axis=1), 1)

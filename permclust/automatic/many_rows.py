@@ -16,6 +16,7 @@ from permclust.metrics.euclidean import Euclidean, Points
 from permclust.metrics.scan import nearest_centre
 from permclust.objectives import Silhouette
 from permclust.result import Result
+from permclust.search.notes import on_the_sample
 
 #: Gives the coordinates of some rows.
 Coordinates = Callable[[Rows], Points]
@@ -27,7 +28,7 @@ def for_all_rows(found: Result, objective: Silhouette, coordinates: Coordinates,
     """What was ``found`` on a sample, with each row at its nearest centroid, as `predict` would put it."""
     centroids = found.centroids
     assert centroids is not None
-    labels = np.empty(n_rows, dtype=np.min_scalar_type(len(centroids)))
+    labels = np.empty(n_rows, dtype=np.int64)
 
     def work(start: int) -> None:
         rows = np.arange(start, min(start + ROWS_AT_ONCE, n_rows))
@@ -37,13 +38,11 @@ def for_all_rows(found: Result, objective: Silhouette, coordinates: Coordinates,
     with threads.one_blas_thread():
         with progress.bar("Labelling every point", n_rows) as advance:
             threads.for_each(work, range(0, n_rows, ROWS_AT_ONCE))
-        numbers = labels.astype(np.int64)
-        partitions.renumber(numbers, len(centroids))
-        score, error = objective.estimate_in(_OnDemand(coordinates, n_rows), numbers)
-    note = f"A sample of {len(found.labels):,} points was searched. The score is an estimate, for all points."
+        partitions.renumber(labels, len(centroids))
+        score, error = objective.estimate_in(_OnDemand(coordinates, n_rows), labels)
     step = replace(found.history[-1], score=score)
-    notes = (*found.notes, note)
-    return replace(found, labels=numbers, score=score, score_error=error, history=(step,), notes=notes)
+    notes = (*found.notes, on_the_sample(len(found.labels), error))
+    return replace(found, labels=labels, score=score, score_error=error, history=(step,), notes=notes)
 
 
 class _OnDemand(Metric):

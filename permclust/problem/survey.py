@@ -40,8 +40,7 @@ class Survey:
         n_groups = space.groups.count
         if sampling.is_crowded(space.n_points, n_groups) or (sample.has_grown and not n_groups):
             del space  # Two matrices are never held at once.
-            sample_again = self._sample(max(usual, n_groups))
-            return self._space_of(sample_again)
+            return self._space_of(self._sample(max(usual, n_groups)))
         return space
 
     @property

@@ -21,11 +21,14 @@ def notes_on(
     if problem.metric_name == "shape":
         notes.append("Scores in the shape metric are high even where there are no clusters: look at a plot.")
     if problem.sampled:
-        kind = "an estimate" if error else "exact"
-        notes.append(
-            f"A sample of {problem.n_points:,} points was searched. The score is {kind}, for all points."
-        )
+        notes.append(on_the_sample(problem.n_points, error))
     return tuple(notes)
+
+
+def on_the_sample(n_points: int, error: float) -> str:
+    """The note for a search of only ``n_points``, whose score for all rows has this standard ``error``."""
+    kind = "an estimate" if error else "exact"
+    return f"A sample of {n_points:,} points was searched. The score is {kind}, for all points."
 
 
 def _on_k(problem: Problem, k: int, score: float) -> Iterator[str]:
