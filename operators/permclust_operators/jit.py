@@ -1,14 +1,18 @@
 """The one way that kernels are compiled."""
 
 import gc
+import pickle
 import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from numbers import Number
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,7 +33,8 @@ class _WhileCompiling(event.Listener):
         self._paused_for: object = None
 
     def on_start(self, compiling: Any) -> None:
-        if not compiling.data["dispatcher"].py_func.__module__.startswith("permclust"):
+        module = compiling.data["dispatcher"].py_func.__module__  # None for a function that `exec` made.
+        if not str(module).startswith("permclust"):
             return
         if not self._has_spoken and sys.stderr is not None and sys.stderr.isatty():
             print("permclust: compiling for this machine; later runs skip this step.", file=sys.stderr)
@@ -58,19 +63,47 @@ def _compile(function: F, **options: Any) -> F:
         # The version is compared before the rest is unpickled, which fails if a named tuple has been renamed.
         index = compiled._cache._cache_file
         index._version = index._version, stamp
+        index._load_index = _unless_damaged(index._load_index, dict)
+        index._load_data = _unless_damaged(index._load_data, lambda: None)
     return cast(F, compiled)
 
 
+def _unless_damaged(load: Callable[..., Any], nothing: Callable[[], Any]) -> Callable[..., Any]:
+    """``load``, to which a file that a crash or a full disk has cut short holds ``nothing``."""
+
+    def guarded(*arguments: Any) -> Any:
+        try:
+            return load(*arguments)
+        except (EOFError, pickle.UnpicklingError):
+            return nothing()
+
+    return guarded
+
+
 def _stamp(function: Any) -> object:
-    """What changes when the function's file does, or one that it imports a kernel from."""
+    """What changes when the function's file does, one that it imports a kernel from, or a constant."""
     module = function.__module__
     if module not in _stamps:
         functions = filter(callable, function.__globals__.values())
         imported = {str(getattr(value, "__module__", "")) for value in functions}
         source = Path(function.__code__.co_filename)
         own = zlib.crc32(source.read_bytes()) if source.is_file() else None
-        _stamps[module] = own, [_stamps[other] for other in sorted(imported & _stamps.keys())]
+        callees = [_stamps[other] for other in sorted(imported & _stamps.keys())]
+        modules = [vars(value) for value in function.__globals__.values() if isinstance(value, ModuleType)]
+        _stamps[module] = own, callees, list(map(_constants, [function.__globals__, *modules]))
     return _stamps[module]
+
+
+def _constants(namespace: dict[str, Any]) -> int:
+    """A checksum of the values that Numba would freeze into a kernel, wherever they were defined."""
+    frozen = {name: value for name, value in namespace.items() if _is_constant(value)}
+    return zlib.crc32(repr(frozen).encode())
+
+
+def _is_constant(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, Number | np.generic | np.ndarray)
 
 
 def kernel(function: F) -> F:
