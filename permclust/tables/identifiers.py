@@ -81,6 +81,7 @@ def by_values(name: str | None, values: NDArray[np.float64], smallest: str, is_f
 
 
 def _counts(values: NDArray[np.float64]) -> bool:
-    if len(values) < _FEWEST_ROWS or values[-1] - values[0] != len(values) - 1:
-        return False
-    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    """Whether the values are 0 to n - 1 or 1 to n, in any order."""
+    least = values.min()
+    spans_the_rows = least in (0, 1) and values.max() - least == len(values) - 1
+    return len(values) >= _FEWEST_ROWS and spans_the_rows and _all_differ(values)
