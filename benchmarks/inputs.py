@@ -22,7 +22,7 @@ TOPIC_WORDS = 500
 def matrix(X: np.ndarray, metric: str) -> np.ndarray:
     data = metrics.checked(X, metric)
     rows = np.arange(len(X))
-    return metrics.build(data.values, data.metric, rows).matrix(rows)
+    return metrics.build(data.values, data.metric, rows, np.ones(len(rows))).matrix(rows)
 
 
 def dense(n: int = 4000) -> Iterator[list[Any]]:

@@ -13,17 +13,25 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from permclust import Interrupted, Stop, metrics, silhouette_score
+from permclust import metrics
 from permclust import model as models
 from permclust._support import checks, frames
-from permclust._support.columns import Columns
 from permclust._support.points import as_table
 from permclust._support.sparse import is_sparse
 from permclust.automatic import Request, profiles
 from permclust.metrics import CheckedData, Gower, MetricSetting
 from permclust.metrics.settings import SPARSE
+from permclust.model import file, released
+from permclust.problem.specification import Specification
+from permclust.result import Interrupted
+from permclust.scores import silhouette_score
+from permclust.stop import Stop
+from permclust.weights import Weights
 
+_OF_THE_RUN = ("metric", "algorithm", "stop", "random_state")  # The other parameters make a specification.
 _FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
+
+released.let_old_names_resolve()  # A pickled estimator names this module before any other.
 
 
 class PermutationClustering(ClusterMixin, BaseEstimator):
@@ -102,14 +110,21 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.stop = stop
         self.random_state = random_state
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Cluster the rows of ``X``. ``y`` is ignored."""
+    def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of ``X``, whose order does not matter. ``y`` is ignored.
+
+        ``sample_weight`` is as in `Problem`. The evidence counts a row once, whatever its weight.
+        """
         if self.metric != "precomputed" or np.ndim(X) != 1:  # A flat one is what `pdist` returns.
             _check_shape(X, fewest_rows=2)
         data = _checked_for_auto(X) if self.metric == "auto" else metrics.checked(X, self.metric)
-        settings = self.get_params(deep=False)
-        algorithm, stop, state = (settings.pop(name) for name in ("algorithm", "stop", "random_state"))
-        model = models.fit(data, Request(settings, algorithm, stop, _seed(state)))[0]
+        settings = {
+            name: value for name, value in self.get_params(deep=False).items() if name not in _OF_THE_RUN
+        }
+        asked = Specification.of(data.values.shape[0], **settings)
+        request = Request(asked, self.algorithm, self.stop, _seed(self.random_state))
+        model = models.fit(data, request, sample_weight)[0]
+        model = replace(model, settings=model.settings | {"metric": self.metric})
         if model.result.stop_reason == "interrupted":
             raise Interrupted(model.result)
         return self._adopt(model)
@@ -124,12 +139,12 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         new = self._read(X)
         return self._model.predict(new)
 
-    def score(self, X: Any, y: object = None) -> float:
+    def score(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean silhouette of ``X`` under `predict`, or 0 if that gives fewer than two clusters.
 
         With "auto" it is Euclidean, so that fits can be compared whatever each one learned, or Gower's if
         there are gaps or categories. With "precomputed", each row is measured against the fitted clusters.
-        ``y`` is ignored.
+        ``sample_weight`` weighs the rows of ``X``, and ``y`` is ignored.
         """
         new = self._read(X)
         labels, data = self._model.predict(new), self._model.data
@@ -137,12 +152,13 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         if len(np.unique(labels[rows])) < 2:
             return 0.0
         if data.metric == "precomputed":
-            return _silhouette_against(new[rows], labels[rows], self.result_.members)
+            values = _silhouettes_against(new[rows], labels[rows], self._model)
+            return float(np.average(values, weights=Weights.of(sample_weight, len(labels)).frequencies[rows]))
         metric = data.metric
         if metric == "auto":
             is_mixed = data.columns.levels or (not is_sparse(new) and np.isnan(new).any())
             metric = Gower(tuple(data.columns.levels)) if is_mixed else "euclidean"
-        return silhouette_score(self._model.standardised(new), labels, metric=metric)
+        return silhouette_score(self._model.standardised(new), labels, metric, sample_weight=sample_weight)
 
     @property
     def profiles_(self) -> Any:
@@ -184,18 +200,21 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
             )
         return self._model.read(X)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The model is stored as its versioned data, and not as the classes that hold it."""
+        state = dict(super().__getstate__())
+        if "_model" in state:
+            state["_stored"] = file.as_state(state.pop("_model"))
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Parameters that a pickle lacks get their defaults. One from release 0.1.0 gets a model."""
+        """Parameters and attributes that a pickle lacks get their defaults, or come from its model."""
         parameters = inspect.signature(PermutationClustering).parameters
-        super().__setstate__({name: parameter.default for name, parameter in parameters.items()} | state)
-        if (classifier := self.__dict__.pop("_classifier", None)) is not None:
-            names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-            stored = vars(classifier)
-            data = CheckedData(stored["_points"], Columns(self.n_features_in_, names), stored["_metric"])
-            settings = self.get_params(deep=False)
-            for name in ("algorithm", "stop", "random_state"):
-                del settings[name]
-            self._adopt(models.Model(data, replace(self.result_, columns=names), settings=settings))
+        state = {name: parameter.default for name, parameter in parameters.items()} | state
+        model = file.from_state(state.pop("_stored")) if "_stored" in state else released.model_in(state)
+        if model is not None:
+            self._adopt(model)
+        super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -251,16 +270,16 @@ def _seed(state: Any) -> int | None:
     return int(check_random_state(state).randint(2**31 - 1))
 
 
-def _silhouette_against(distances: NDArray[Any], labels: NDArray[np.int64], members: list[Any]) -> float:
-    """The mean silhouette of points of which only the distances to the ``members`` of clusters are known."""
-    means = np.stack([distances[:, rows].mean(axis=1, dtype=np.float64) for rows in members], axis=1)
+def _silhouettes_against(distances: NDArray[Any], labels: NDArray[np.int64], model: models.Model) -> Any:
+    """The silhouettes of rows of which only the distances to the fitted ones are known."""
+    weights = Weights.of(model.sample_weight, distances.shape[1]).frequencies
+    members = model.result.members
+    masses = np.array([weights[rows].sum() for rows in members])
+    means = np.stack([distances[:, rows] @ weights[rows] for rows in members], axis=1) / masses
     own = np.arange(len(labels)), labels
-    sizes = np.array([len(rows) for rows in members])[labels]
-    others = sizes - (distances.min(axis=1) == 0)  # A fitted point is not its own neighbour.
-    inside = means[own] * sizes / np.maximum(others, 1)
+    others = masses[labels] - (distances.min(axis=1) == 0)  # A fitted point is not its own neighbour.
+    inside = means[own] * masses[labels] / np.where(others > 0, others, 1)
     means[own] = np.inf
     outside = means.min(axis=1)
     larger = np.maximum(inside, outside)
-    return float(
-        np.divide(outside - inside, larger, out=np.zeros(len(labels)), where=others * larger > 0).mean()
-    )
+    return np.divide(outside - inside, larger, out=np.zeros(len(labels)), where=others * larger > 0)

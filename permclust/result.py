@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from permclust._support import partitions
 from permclust._support.columns import Columns
 from permclust._support.points import as_new_rows
-from permclust.metrics import ALONG_THE_DATA, CheckedData, FittedMetric
+from permclust.metrics import ALONG_THE_DATA
+from permclust.reduction.assigner import Assigner
 
 SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
 #: Metrics that are fitted to show clusters, and in which any data therefore scores high.
@@ -82,7 +83,7 @@ class Result:
     operators
         Calls and improvements, by the operator's name.
     centroids
-        The mean of each cluster's points; None where there is none, as for a precomputed matrix.
+        The weighted mean of each cluster's rows; None where there is none, as for a precomputed matrix.
     notes
         Anything that a user should know about this answer.
     details
@@ -136,7 +137,7 @@ class Result:
 
     @property
     def sizes(self) -> NDArray[np.int64]:
-        """The number of points in each cluster."""
+        """The number of rows in each cluster."""
         return partitions.sizes(self.labels)
 
     @property
@@ -177,7 +178,7 @@ class Result:
         columns = Columns(self.centroids.shape[1], self.columns)
         new = as_new_rows([points] if np.ndim(points) == 0 else points, columns, sparse=True)
         metric = "haversine" if self.metric == "haversine" else "euclidean"
-        nearest = FittedMetric.of(CheckedData(self.centroids, columns, metric)).nearest(new)
+        nearest = Assigner.of_centroids(self.centroids, metric)(new)
         single = np.ndim(points) == 0 or (np.ndim(points) == 1 and columns.width > 1)
         return int(nearest[0]) if single else nearest
 

@@ -6,12 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
-from permclust._support.points import labelled_rows
+from permclust._support.arrays import Floats, Ints
+from permclust._support.points import as_labels
 from permclust.objectives.silhouette import streaming
+from permclust.reduction.labelled import Labelled
+from permclust.reduction.points import Points
+from permclust.weights import Weights
 
 
 def silhouette_samples(
-    X: Any, labels: ArrayLike, metric: metrics.MetricSetting = "euclidean"
+    X: Any,
+    labels: ArrayLike,
+    metric: metrics.MetricSetting = "euclidean",
+    *,
+    sample_weight: ArrayLike | None = None,
 ) -> NDArray[np.float64]:
     """Each point's silhouette, computed exactly in O(n) memory.
 
@@ -22,24 +30,45 @@ def silhouette_samples(
     labels
         A label of any kind for each row. Rows labelled -1 are left out, as if they were not in ``X``;
         scikit-learn treats them as one more cluster. A missing label is refused.
-    metric
+    metric, sample_weight
         As for `Problem`.
 
     Returns
     -------
     numpy.ndarray
-        From -1 to 1; NaN for a row labelled -1. A point alone in its cluster scores 0, and so does every
-        point when there is only one cluster.
+        From -1 to 1; NaN for a row labelled -1 or of weight 0. A row that is alone in its cluster and counts
+        once scores 0, and so does every row when there is only one cluster.
     """
+    return _silhouettes(X, labels, metric, sample_weight)[0]
+
+
+def silhouette_score(
+    X: Any,
+    labels: ArrayLike,
+    metric: metrics.MetricSetting = "euclidean",
+    *,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The weighted mean of `silhouette_samples` over the rows that are not labelled -1."""
+    values, weights = _silhouettes(X, labels, metric, sample_weight)
+    is_scored = ~np.isnan(values)
+    return float(np.average(values[is_scored], weights=weights.frequencies[is_scored]))
+
+
+def _silhouettes(
+    X: Any, labels: ArrayLike, metric: metrics.MetricSetting, sample_weight: Any
+) -> tuple[Floats, Weights]:
     data = metrics.checked(X, metric)
     n_rows = data.values.shape[0]
-    kept, numbers = labelled_rows(labels, n_rows)
-    distances = metrics.build(data.values, data.metric, kept)
-    values = np.full(n_rows, np.nan)
-    values[kept] = streaming.shares(distances, np.arange(len(kept)), numbers)
+    numbers, weights = as_labels(labels, n_rows)[0], Weights.of(sample_weight, n_rows)
+    points = Points.of(data, weights).without(np.flatnonzero(numbers < 0))
+    return silhouettes_of(points.merged(), numbers), weights
+
+
+def silhouettes_of(points: Points, labels: Ints) -> Floats:
+    """`silhouette_samples` for the rows that ``points`` were made from, with ``labels`` from 0, or -1."""
+    rows = np.flatnonzero(labels >= 0)
+    labelled = Labelled.of_rows(points, rows, labels[rows])
+    values = np.full(len(labels), np.nan)
+    values[rows] = np.append(streaming.shares(labelled), np.nan)[labelled.places]
     return values
-
-
-def silhouette_score(X: Any, labels: ArrayLike, metric: metrics.MetricSetting = "euclidean") -> float:
-    """The mean of `silhouette_samples` over the rows that are not labelled -1."""
-    return float(np.nanmean(silhouette_samples(X, labels, metric)))

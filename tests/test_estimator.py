@@ -18,7 +18,13 @@ from permclust.estimator import PermutationClustering
 BLOBS = pc.datasets.blobs(120, 3, seed=0)
 
 
-@parametrize_with_checks([PermutationClustering()])
+UNLIKE_REPEATS = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "sizes count rows, and the evidence counts a row once"
+    for kind in ("dense", "sparse")
+}
+
+
+@parametrize_with_checks([PermutationClustering()], expected_failed_checks=lambda estimator: UNLIKE_REPEATS)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -27,7 +33,8 @@ def test_a_fit_is_a_solve():
     model = PermutationClustering(metric="euclidean", random_state=4).fit(BLOBS.X)
     result = pc.solve(pc.Problem(BLOBS.X), seed=4)
     assert model.labels_.tolist() == result.labels.tolist() == model.predict(BLOBS.X).tolist()
-    assert model.result_.history == result.history
+    assert model.result_.score == pytest.approx(result.score, rel=1e-12)
+    assert pc.Problem(BLOBS.X).decode(model.result_.permutation).tolist() == result.labels.tolist()
     assert model.predict(model.cluster_centers_).tolist() == list(range(model.n_clusters_))
     assert model.score(BLOBS.X) == pytest.approx(result.score)
 

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 import naive
 import permclust as pc
 from permclust import progress
-from permclust.problem import extension
+from permclust.reduction.extension import Extension
 
 SMALL = 4 * 1000**2
 
@@ -88,7 +88,7 @@ def test_the_command_reports_the_error(data, tmp_path):
 
 def test_ctrl_c_returns_before_the_rows_are_labelled_and_loses_nothing(solved, monkeypatch):
     problem, result = solved
-    calls, extend = [], extension.extend
+    calls, extend = [], Extension.labels
 
     def interrupted_once(*arguments):
         calls.append(arguments)
@@ -96,7 +96,7 @@ def test_ctrl_c_returns_before_the_rows_are_labelled_and_loses_nothing(solved, m
             raise KeyboardInterrupt
         return extend(*arguments)
 
-    monkeypatch.setattr(extension, "extend", interrupted_once)
+    monkeypatch.setattr(Extension, "labels", interrupted_once)
     with pytest.raises(pc.Interrupted) as raised:
         pc.solve(problem, seed=0)
     assert len(calls) == 1

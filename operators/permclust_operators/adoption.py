@@ -20,7 +20,7 @@ def adopt(labels: Labels, k: int, problem: ProblemView) -> None:
     if len(geometry.matrix):
         _adopt_by_delegates(geometry.matrix, labels, k)
     else:
-        _adopt_by_centres(geometry.points, labels, k)
+        _adopt_by_centres(geometry.points, geometry.weights, labels, k)
 
 
 @kernel
@@ -64,30 +64,35 @@ def _adopt_by_delegates(distances: NDArray[np.float32], labels: Labels, k: int) 
 
 @vector_kernel
 def fill_centres(
-    points: NDArray[np.float64], labels: Labels, centres: NDArray[np.float64], sizes: NDArray[np.int64]
+    points: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    labels: Labels,
+    centres: NDArray[np.float64],
+    masses: NDArray[np.float64],
 ) -> None:
-    """Set each cluster's size, and its row of ``centres`` to its mean. An `ORPHAN` counts for none."""
+    """Set each cluster's mass, and its row of ``centres`` to its mean. An `ORPHAN` counts for none."""
     k, width = centres.shape
     for c in range(k):
-        sizes[c] = 0
+        masses[c] = 0.0
         for axis in range(width):
             centres[c, axis] = 0.0
     for point in range(len(labels)):
-        c = labels[point]
+        c, weight = labels[point], weights[point]
         if c != ORPHAN:
-            sizes[c] += 1
+            masses[c] += weight
             for axis in range(width):
-                centres[c, axis] += points[point, axis]
+                centres[c, axis] += weight * points[point, axis]
     for c in range(k):
         for axis in range(width):
-            centres[c, axis] /= max(sizes[c], 1)
+            centres[c, axis] /= masses[c] or 1.0
 
 
-def _adopt_by_centres(points: NDArray[np.float64], labels: Labels, k: int) -> None:
-    centres = np.empty((k, points.shape[1]))
-    sizes = np.empty(k, dtype=np.int64)
-    fill_centres(points, labels, centres, sizes)
-    _join_nearest(points, labels, np.array(centres.T, order="C"), sizes, np.empty(k))
+def _adopt_by_centres(
+    points: NDArray[np.float64], weights: NDArray[np.float64], labels: Labels, k: int
+) -> None:
+    centres, masses = np.empty((k, points.shape[1])), np.empty(k)
+    fill_centres(points, weights, labels, centres, masses)
+    _join_nearest(points, labels, np.array(centres.T, order="C"), masses, np.empty(k))
 
 
 @kernel
@@ -95,14 +100,14 @@ def _join_nearest(
     points: NDArray[np.float64],
     labels: Labels,
     centre_columns: NDArray[np.float64],
-    sizes: NDArray[np.int64],
+    masses: NDArray[np.float64],
     squares: NDArray[np.float64],
 ) -> None:
     for point in range(len(labels)):
         if labels[point] == ORPHAN:
             squared_distances(centre_columns, points[point], squares)
             least = np.inf
-            for c in range(len(sizes)):
-                if squares[c] < least and sizes[c]:
+            for c in range(len(masses)):
+                if squares[c] < least and masses[c]:
                     least = squares[c]
                     labels[point] = c

@@ -38,11 +38,12 @@ def weighted(weights: NDArray[np.float64], draw: float) -> int:
 
 
 def misfit(labels: Labels, problem: ProblemView, rng: np.random.Generator) -> int:
-    """A random point, the likelier the farther it is from a random point of its own cluster."""
+    """A random point, the likelier the heavier it is, and the farther from a random point of its cluster."""
     weights = np.empty(len(labels))
     _squares_within(problem.geometry, labels, below(len(labels), rng), weights)
     if rng.random() < 0.5:
         weights = np.square(weights)
+    weights *= problem.geometry.weights
     return weighted(weights, rng.random())
 
 

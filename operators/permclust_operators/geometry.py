@@ -1,6 +1,6 @@
 """Distances for kernels: read from the matrix where a problem has one, and otherwise computed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +12,26 @@ class Geometry(NamedTuple):
     """Either a read-only ``matrix`` of distances, or Euclidean coordinates. The other arrays are empty.
 
     ``points`` has a row for each point, and ``columns`` is its transpose, along which loops vectorise.
+    A point counts ``weights`` times in an objective, at least once, and ``counts`` times in a cluster's size.
+    If all of both are 1, it ``is_even``.
     """
 
     matrix: NDArray[np.float32]
     points: NDArray[np.float64]
     columns: NDArray[np.float64]
+    weights: NDArray[np.float64]
+    counts: NDArray[np.int64]
+    is_even: bool
 
     @classmethod
-    def of_matrix(cls, matrix: NDArray[np.float32]) -> "Geometry":
-        return cls(matrix, np.empty((0, 0)), np.empty((0, 0)))
-
-    @classmethod
-    def of_points(cls, points: NDArray[np.float64]) -> "Geometry":
+    def of(cls, cells: NDArray[Any], weights: NDArray[np.float64], counts: NDArray[np.int64]) -> "Geometry":
+        """From a float32 matrix, or from float64 coordinates."""
+        is_even = bool(weights.max() == counts.max() == 1)
+        if cells.dtype == np.float32:
+            return cls(cells, np.empty((0, 0)), np.empty((0, 0)), weights, counts, is_even)
         no_matrix = np.empty((0, 0), dtype=np.float32)
         no_matrix.flags.writeable = False
-        return cls(no_matrix, points, np.array(points.T, order="C"))
+        return cls(no_matrix, cells, np.array(cells.T, order="C"), weights, counts, is_even)
 
 
 @lean_inner_kernel

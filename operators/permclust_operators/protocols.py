@@ -12,7 +12,7 @@ Labels: TypeAlias = NDArray[np.int64]
 
 
 class LimitsView(Protocol):
-    """From ``fewest`` to ``most`` clusters, each of at least ``floor`` points."""
+    """From ``fewest`` to ``most`` clusters, each of at least ``floor`` rows."""
 
     @property
     def fewest(self) -> int: ...

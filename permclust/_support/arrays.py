@@ -11,6 +11,7 @@ Matrix: TypeAlias = NDArray[np.float32]
 
 #: A literal 0 has a type of its own in Numba, so a kernel that was passed one would be compiled twice.
 ZERO: Any = np.int64(0)
+NO_ROWS: Ints = np.empty(0, dtype=np.int64)
 _CELLS_AT_ONCE = 2**17  # A megabyte.
 
 
@@ -26,9 +27,14 @@ def blocks(n_rows: int, width: int = 1) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
-def sample_of(rows: Ints, size: int) -> Ints:
-    """Up to ``size`` of ``rows``, in order, and the same on every call."""
-    return np.sort(np.random.default_rng(0).choice(rows, min(size, len(rows)), replace=False))
+def sums_by(groups: Ints, values: NDArray[Any], n_groups: int = 0) -> Floats:
+    """The sum of the ``values`` in each of the ``groups``, which are numbered from 0."""
+    return np.bincount(groups, values, n_groups).astype(np.float64, copy=False)
+
+
+def plain(array: NDArray[Any]) -> NDArray[Any]:
+    """``array`` as the one kind for which kernels are compiled: C-ordered and writable. Usually no copy."""
+    return np.require(array, None, ["C", "W"])
 
 
 def has_gaps(values: Floats) -> bool:

@@ -20,8 +20,8 @@ def numbered(labels: Labels) -> tuple[Labels, int, int]:
 
 
 def renumber(labels: Labels, k: int) -> None:
-    """Renumber labels from 0 to k-1 in order of first appearance, in place."""
-    _renumber(labels, np.empty(k, dtype=np.int64))
+    """Renumber labels from 0 to k-1 in order of first appearance, in place. -1 stays -1."""
+    _renumber_clustered(labels, np.full(k, -1))
 
 
 def number_each(labelings: Ints) -> tuple[list[int], list[int]]:
@@ -42,6 +42,13 @@ def sizes(labels: Labels) -> Ints:
     return counts[1:]
 
 
+def sizes_in_rows(labels: Labels, counts: Ints) -> Ints:
+    """The size of each cluster, where each point stands for ``counts`` rows."""
+    sizes = np.zeros(int(labels[labels.argmax()]) + 1, dtype=np.int64)
+    _add_counts(labels, counts, sizes)
+    return sizes
+
+
 def merged(labels: Labels, merges: Ints) -> tuple[Labels, int, int]:
     """`numbered` of ``labels`` after joining the clusters of each pair of points in ``merges``."""
     joined = labels.copy()
@@ -56,6 +63,12 @@ def merges_of(linkage: Floats) -> Ints:
     for left in nodes[:, 0].tolist():
         point_under.append(point_under[left])
     return np.array(point_under)[nodes]
+
+
+@kernel
+def _add_counts(labels: Labels, counts: Ints, sizes: Ints) -> None:
+    for j in range(len(labels)):
+        sizes[labels[j]] += counts[j]
 
 
 @kernel
@@ -78,6 +91,17 @@ def _renumber(labels: Labels, number_of: Ints) -> tuple[int, int]:
         x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         hashed += x ^ (x >> np.uint64(31))
     return k, np.int64(hashed)  # type: ignore[return-value]
+
+
+@kernel
+def _renumber_clustered(labels: Labels, number_of: Ints) -> None:
+    k = 0
+    for j in range(len(labels)):
+        if labels[j] >= 0:
+            if number_of[labels[j]] < 0:
+                number_of[labels[j]] = k
+                k += 1
+            labels[j] = number_of[labels[j]]
 
 
 @kernel

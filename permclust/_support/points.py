@@ -1,7 +1,6 @@
 """The one way in: turns what a user passes as data or labels into checked arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,6 @@ from permclust._support import cells, frames, memory
 from permclust._support.arrays import Floats, Ints, blocks
 from permclust._support.columns import Columns
 from permclust._support.sparse import as_sparse, is_sparse
-
-
-@dataclass(frozen=True)
-class Own:
-    """A dense array of the package's own, which nothing will change. It is checked, but not copied."""
-
-    values: Floats
 
 
 def as_table(
@@ -39,10 +31,10 @@ def as_table(
     """
     if sparse and is_sparse(data):
         return as_sparse(data), Columns(data.shape[1])
-    table = _frame_or_array(data.values if isinstance(data, Own) else data)
+    table = _frame_or_array(data)
     columns = Columns(table.shape[1], frames.names_of(table))
     if categories is None:
-        return _read(table, columns, missing, copy=not isinstance(data, Own))
+        return _read(table, columns, missing)
     found = {columns.position(column) for column in categories} | _categories_in(table)
     return _read(table, Columns(columns.width, columns.names, dict.fromkeys(sorted(found), ())), missing)
 
@@ -119,15 +111,13 @@ def _categories_in(table: Any) -> set[int]:
     }
 
 
-def _read(table: Any, columns: Columns, missing: bool, copy: bool = True) -> tuple[Floats, Columns]:
+def _read(table: Any, columns: Columns, missing: bool) -> tuple[Floats, Columns]:
     """The cells as numbers, and ``columns`` with any levels that were new."""
     n_rows, width = table.shape
-    memory.require(
-        8 * n_rows * width * copy, f"a table of {n_rows:,} rows and {width:,} columns", "use fewer"
-    )
+    memory.require(8 * n_rows * width, f"a table of {n_rows:,} rows and {width:,} columns", "use fewer")
     levels = dict(columns.levels)
     if _is_plain(table) and not levels:
-        points = np.array(table, dtype=np.float64, order="C", copy=copy or None)
+        points = np.array(table, dtype=np.float64, order="C")
         if np.ma.isMaskedArray(table):
             points[np.ma.getmaskarray(table)] = np.nan
     else:
@@ -178,9 +168,3 @@ def as_labels(labels: Any, n_rows: int, *, allow_none: bool = False) -> tuple[In
     numbered = np.full(n_rows, -1, dtype=np.int64)
     names, numbered[kept] = np.unique(present, return_inverse=True)
     return numbered, len(names)
-
-
-def labelled_rows(labels: Any, n_rows: int) -> tuple[Ints, Ints]:
-    """The rows that are not labelled -1, of which there must be some, and their labels from 0."""
-    numbers, _ = as_labels(labels, n_rows)
-    return np.flatnonzero(numbers >= 0), numbers[numbers >= 0]

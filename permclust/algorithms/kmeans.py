@@ -46,20 +46,28 @@ class KMeans:
         problem = evaluator.problem
         if problem.points is None:
             raise ValueError("k-means needs coordinates in a dense table of numbers; try Linkage('average')")
-        points = problem.X[problem.row_map.kept.rows]
+        kept = problem.space.kept
+        points = kept.values(np.arange(len(kept)))
+        weights = kept.weights.for_kernels().frequencies
         rescaled = np.ldexp(points, exponent_for(float(np.abs(points).max())))
         for k in each_k(evaluator):
             seed = int(rng.integers(2**32))
             model = cluster.KMeans(
                 k, init=self.init, n_init=self.restarts, max_iter=self.max_iterations, random_state=seed
             )
-            evaluator.evaluate_partition(_solution(model.fit(rescaled), points, problem))
+            evaluator.evaluate_partition(
+                _solution(model.fit(rescaled, sample_weight=weights), points, weights, problem)
+            )
 
 
-def _solution(model: Any, points: np.ndarray, problem: Problem) -> FittedRows:
+def _solution(model: Any, points: np.ndarray, weights: np.ndarray, problem: Problem) -> FittedRows:
+    space = problem.space
     labels = partitions.numbered(model.labels_)[0]
-    _, _, scatters = moments(points, labels)
-    solution = FittedRows.of_partition(partitions.numbered(labels[problem.row_map.sample]))
-    solution.row_labels = problem.row_map.with_outliers(labels)
-    solution.details = {"iterations": int(model.n_iter_), "sse": float(scatters.sum())}
+    _, _, scatters = moments(points, weights, labels)
+    solution = FittedRows.of_partition(partitions.numbered(labels[space.sample.points]))
+    solution.row_labels = space.kept.row_labels(labels)
+    solution.details = {
+        "iterations": int(model.n_iter_),
+        "sse": float(scatters.sum()) * space.kept.weights.unit,
+    }
     return solution

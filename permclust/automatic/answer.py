@@ -1,104 +1,109 @@
-"""The one entry to clustering for someone with data, which the estimator and the command share."""
+"""The one road from a table to its clusters, which the estimator and the command share."""
 
 import secrets
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+
+import numpy as np
 
 from permclust import progress
-from permclust._support.points import Own
+from permclust._support.arrays import Ints
 from permclust._support.sparse import is_sparse
+from permclust.automatic import repeats
 from permclust.automatic.chosen import in_chosen_geometries
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.named_metrics import evidence_for
-from permclust.automatic.posing import Clustering, Request, search
-from permclust.automatic.preparation import Table
+from permclust.automatic.posing import Clustering, Request
+from permclust.automatic.preparation import Preparation
 from permclust.automatic.searches import sparing
-from permclust.metrics import Gower, MetricSetting, name_of
+from permclust.metrics import can_be_placed
+from permclust.objectives import Silhouette
 from permclust.problem import Problem
-from permclust.result import SILHOUETTES
+from permclust.problem.specification import Specification
+from permclust.reduction.points import Points
+from permclust.result import Result
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The clusters, whether they are really separate, and other ways to divide the rows.
+def find_clusters(points: Points, request: Request) -> list[tuple[Result, Geometry | None]]:
+    """The best clustering of ``points`` and, for the metric "auto", its alternatives, each with its geometry.
 
-    Attributes
-    ----------
-    problem
-        The problem as it was stated, which holds the checked data. For "auto" it is Euclidean, and
-        holds the prepared rows: gaps are filled, indicators added, and a sparse matrix is projected.
-    best
-        Its result's ``stop_reason`` is "interrupted" if Ctrl-C ended the search.
-    alternatives
-        Up to three, the best first. Only "auto" has any.
+    The best one's ``stop_reason`` is "interrupted" if Ctrl-C ended the search.
     """
-
-    problem: Problem
-    best: Clustering
-    alternatives: tuple[Clustering, ...] = ()
-
-
-def find_clusters(X: Any, request: Request) -> Answer:
-    """Cluster the rows of ``X``. The request's metric may be "auto". Each result has its ``evidence``."""
     if request.seed is None:  # One seed for every search, so that it replays the whole answer.
         request = replace(request, seed=secrets.randbits(48))
-    if request.settings.get("metric", "auto") == "auto" and is_sparse(X) and _needs_own_units(request):
-        request = request.but(metric="euclidean")  # A projection would change the units.
     with progress.shown(request.progress):
-        if request.settings.get("metric", "auto") != "auto":
-            problem = Problem(X, **request.but(metric=_named_metric(request)).settings)
-            result = request.solve(problem)
-            return Answer(problem, Clustering(replace(result, evidence=evidence_for(problem, result))))
-        table = Table(X, request.categories)
-        problem, found = _automatic(table, request.but(metric="euclidean"))
-    best, *alternatives = (_in_terms_of(table, clustering) for clustering in found)
-    return Answer(problem, best, tuple(alternatives))
+        found = _clusterings(points, request)
+        linked = repeats.with_copies_linked(points, request.asked, found[0].result)
+        if linked is not None:
+            again = _clusterings(points, replace(request, asked=linked))
+            found = again if again[0].result.feasible else found
+    return [(_reported(clustering, points), clustering.geometry) for clustering in found]
 
 
-def _needs_own_units(request: Request) -> bool:
+def _clusterings(points: Points, request: Request) -> list[Clustering]:
+    asked = request.asked
+    may_choose = points.metric_setting == "auto" and _takes_any_units(asked)
+    if points.metric_setting == "auto" and is_sparse(points.data.values) and not may_choose:
+        points = replace(points, metric_setting="euclidean")  # A projection would change the units.
+    notes: tuple[str, ...] = ()
+    if asked.merges_copies and asked.guards != "none" and (may_choose or asked.n_clusters is None):
+        points, notes = repeats.counted_with_note(points)
+    if points.metric_setting == "auto":
+        found = _in_a_geometry(points, request, may_choose)
+    else:
+        found = [_in_the_named_metric(points, request)]
+    return [replace(clustering, notes=(*notes, *clustering.notes)) for clustering in found]
+
+
+def _takes_any_units(asked: Specification) -> bool:
     """The value of an objective that is no silhouette, and a decoder's lengths, are in the data's units."""
-    settings = request.settings
-    return settings.get("objective", "silhouette") not in SILHOUETTES or settings.get("decoder") is not None
+    return type(asked.objective) is Silhouette and asked.decoder is None
 
 
-def _named_metric(request: Request) -> MetricSetting:
-    metric = request.settings["metric"]
-    if not request.categories:
-        return metric
-    if name_of(metric) != "gower":
-        raise ValueError(f'the metric {name_of(metric)!r} cannot use categories; use "auto" or "gower"')
-    return Gower((*request.categories, *(metric.categories if isinstance(metric, Gower) else ())))
+def _in_the_named_metric(points: Points, request: Request) -> Clustering:
+    """Rows that the metric cannot place get the label -1, unless a rule needs them."""
+    lacks_cells = ~can_be_placed(points.data.values, points.metric_setting)
+    placed = request.without(points, lacks_cells)
+    problem = Problem.of(placed, repeats.minding_ties(request.asked, placed))
+    found = request.solve(problem)
+    notes = []
+    if n_unplaced := len(placed.set_aside):
+        notes.append(f"Rows that lack the cells to place them have the label -1: {n_unplaced:,} of them.")
+    return replace(found, evidence=evidence_for(problem, found.result), notes=tuple(notes))
 
 
-def _in_terms_of(table: Table, clustering: Clustering) -> Clustering:
-    """From a clustering of the prepared rows to one of the user's own."""
-    assert clustering.geometry is not None
-    result, geometry = clustering.result, replace(clustering.geometry, preparation=table.preparation)
-    if geometry.name == "euclidean" and not table.keeps_columns:
-        geometry = replace(geometry, name="scaled")
-    result = replace(
-        result,
-        metric=geometry.name,
-        geometry=str(geometry),
-        centroids=table.centroids(result.labels),
-        notes=(*table.notes(result.labels), *result.notes),
+def _in_a_geometry(points: Points, request: Request, may_choose: bool) -> list[Clustering]:
+    preparation = Preparation(points, request)
+    request = replace(request, asked=repeats.minding_ties(request.asked, preparation.points))
+    # The problem as it was stated checks the settings, and finds the outliers.
+    stated = Problem.of(preparation.points, sparing(request.asked) if may_choose else request.asked)
+    found = (
+        in_chosen_geometries(preparation, stated, request) if may_choose and stated.max_clusters > 1 else []
     )
-    return Clustering(result, geometry)
+    if not found:
+        only = request.solve(stated)
+        found = [replace(only, geometry=Geometry("euclidean"), evidence=evidence_for(stated, only.result))]
+    return [preparation.undone(clustering) for clustering in found]
 
 
-def _automatic(table: Table, request: Request) -> tuple[Problem, list[Clustering]]:
-    """The stated problem, and clusterings of the prepared rows, the best first."""
-    is_free = not _needs_own_units(request)
-    # The problem checks the settings, and finds the outliers.
-    problem = Problem(Own(table.rows), **(sparing(request) if is_free else request).settings)
-    # Pairs may have come from an iterator, which is now spent.
-    request = request.but(**{name: problem.settings[name] for name in ("must_link", "cannot_link")})
-    kept = ~table.is_empty | request.required(len(table.rows))
-    if is_free and problem.max_clusters > 1:
-        bulk = kept.copy()
-        bulk[problem.outliers] = False
-        if found := in_chosen_geometries(table, problem, bulk, request):
-            return problem, found
-    plain = Geometry("euclidean")
-    result = request.solve(problem) if kept.all() else search(problem, kept, plain, request).result
-    return problem, [Clustering(replace(result, evidence=evidence_for(problem, result)), plain)]
+def _reported(clustering: Clustering, points: Points) -> Result:
+    """The search's result, in terms of the user's own table."""
+    result, geometry = clustering.result, clustering.geometry
+    return replace(
+        result,
+        permutation=_in_order_of_rows(result.permutation, clustering.rows),
+        metric=result.metric if geometry is None else geometry.name,
+        geometry=None if geometry is None else str(geometry),
+        evidence=clustering.evidence,
+        centroids=result.centroids if geometry is None else clustering.centroids,
+        columns=points.data.columns.names,
+        notes=(*clustering.notes, *result.notes, *repeats.notes_on_parted(points, result.labels)),
+    )
+
+
+def _in_order_of_rows(permutation: Ints | None, rows: Ints) -> Ints | None:
+    """With the points numbered as `Problem` numbers them, by their ``rows``, and not by their values."""
+    if permutation is None:
+        return None
+    genes = np.arange(len(permutation))
+    genes[rows.argsort()] = np.arange(len(rows))
+    return genes[permutation]

@@ -7,10 +7,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import softmax
 
+from permclust.clusters.lloyd import lloyd_steps
 from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
-
-_MOST_STEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +34,13 @@ class Tree:
     def cut(self, k: int) -> Labels:
         """A local optimum of the sum of squares, with at most ``k`` clusters."""
         labels = fcluster(self._merges, k, "maxclust").astype(np.int64) - 1
-        for _ in range(_MOST_STEPS):
-            means = means_of(self._points, labels)
-            nearest = (self._points @ means.T - (means**2).sum(axis=1) / 2).argmax(axis=1)
-            if np.array_equal(nearest, labels) or len(np.unique(nearest)) < len(means):
-                break
-            labels = nearest
-        return labels
+        return lloyd_steps(labels, self._nearest_means)[-1]
+
+    def _nearest_means(self, labels: Labels) -> Labels:
+        """A step that would empty a cluster is not taken."""
+        means = means_of(self._points, labels)
+        nearest = (self._points @ means.T - (means**2).sum(axis=1) / 2).argmax(axis=1)
+        return nearest if len(np.unique(nearest)) == len(means) else labels
 
     def sharpest_level(self, fewest: int, most: int) -> int:
         """The k in this range at which one more merge costs the most, relative to the last."""

@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permclust import progress
 from permclust.algorithms.kmeans import KMeans
-from permclust.automatic import choice, evidence, islands, scaling
+from permclust.automatic import choice, evidence, repeats, scaling
 from permclust.automatic.candidates import SAMPLE, Candidate, Survey
-from permclust.automatic.posing import Clustering, Request, search
-from permclust.automatic.preparation import Table
+from permclust.automatic.posing import Clustering, Request, islanders_of, search
+from permclust.automatic.preparation import Preparation
 from permclust.automatic.searches import SAMPLE_PER_CLUSTER, Searches, range_of_k
 from permclust.metrics import ALONG_THE_DATA
 from permclust.metrics.base import Rows
 from permclust.metrics.landmarks import FEW_DIMENSIONS
+from permclust.metrics.neighbours import Scan
 from permclust.problem import Problem
+from permclust.reduction.points import Points
+from permclust.reduction.sampling import SHOWN, some_of
 
 _FEWEST_TO_LEARN = 30
 _MOST_ALTERNATIVES = 3
@@ -23,23 +25,26 @@ _DIFFERENT = 0.8  # Partitions with a lower adjusted Rand index are plainly diff
 _COMPARED = 100_000  # Rows, which give that index to two places.
 
 
-def in_chosen_geometries(
-    table: Table, problem: Problem, kept: NDArray[np.bool_], request: Request
-) -> list[Clustering]:
-    """The best clustering of the ``kept`` rows and its alternatives; none if those rows are all equal."""
-    fewest, most = range_of_k(request, int(kept.sum()))
-    sample = islands.sample_with(problem, kept, max(SAMPLE, SAMPLE_PER_CLUSTER * fewest))
-    rows = table.rows[sample]
-    if not np.ptp(rows, axis=0).any():
+def in_chosen_geometries(preparation: Preparation, problem: Problem, request: Request) -> list[Clustering]:
+    """The best clustering of the stated ``problem`` and its alternatives; none if its rows are all equal."""
+    kept, values = request.without(problem.space.kept, preparation.is_empty), problem.X
+    counted = repeats.counted(kept.merged())
+    fewest, most = range_of_k(problem, kept.n_rows)
+    size = max(SAMPLE, SAMPLE_PER_CLUSTER * fewest)
+    # The evidence counts a row once, whatever its weight.
+    for_evidence = sample = _with_islands(some_of(repeats.rows_that_count(counted), size), problem, counted)
+    if problem.sample_weight is not None:
+        sample = _with_islands(repeats.sample_by_weight(counted, size), problem, counted)
+    if not np.ptp(values[sample], axis=0).any():
         return []
-    survey = Survey(rows, scaling.choose(rows, table.owners))
-    table.disregard(survey.scaling.unrelated)
-    is_blank = kept & table.is_empty & ~request.required(len(kept))
-    if is_blank.any():
-        return in_chosen_geometries(table, problem, kept & ~is_blank, request)
+    survey = Survey(values[sample], scaling.choose(values[sample], preparation.owners))
+    preparation.disregard(survey.scaling.unrelated)
+    if request.without(kept, preparation.is_empty) is not kept:
+        return in_chosen_geometries(preparation, problem, request)
     searches = Searches(problem, kept, sample, request)
     candidates = []
-    if len(sample) >= max(_FEWEST_TO_LEARN, 2 * fewest):
+    each_is_a_cluster = repeats.are_few(counted) and len(counted) <= most
+    if len(sample) >= max(_FEWEST_TO_LEARN, 2 * fewest) and not each_is_a_cluster:
         with progress.bar("Choosing a geometry"):
             candidates = survey.candidates(fewest, min(most, len(sample) // 2))
         # k-means reads coordinates, so it cannot follow the shape metric.
@@ -47,7 +52,7 @@ def in_chosen_geometries(
             candidates.append(searches.shape_candidate(survey))
     candidates = [one for one in candidates if one.n_clusters > 1 and searches.suits_rules(one)]
     if fewest < most:
-        candidates = islands.keeping_apart(candidates, problem, rows) or candidates
+        candidates = _keeping_islands_apart(candidates, problem, sample) or candidates
     found = []
     if candidates:
         winner, *others = _distinct(choice.ranked(survey, candidates))
@@ -60,7 +65,29 @@ def in_chosen_geometries(
     found = [best, *(one for one in found if one is not best and one.result.feasible)]
     scores = [one.merit for one in candidates if one.family == "shape"]
     gaps = evidence.from_shape(max(scores, default=0.0), len(sample))
-    return [_with_evidence(one, survey, sample, gaps) for one in _still_distinct(found)]
+    if for_evidence is not sample:
+        survey = Survey(values[for_evidence], survey.scaling)
+    return [_with_evidence(one, survey, for_evidence, gaps) for one in _still_distinct(found, kept)]
+
+
+def _with_islands(sample: Rows, problem: Problem, counted: Points) -> Rows:
+    """With enough rows of each small isolated group for it to be seen."""
+    points = counted.owners[islanders_of(problem)]
+    points = points[(points >= 0) & ~np.isin(counted.rows[points], sample)]
+    points = np.unique(points)
+    return np.append(sample, np.repeat(counted.rows[points], counted.weights.counts[points].clip(max=SHOWN)))
+
+
+def _keeping_islands_apart(candidates: list[Candidate], problem: Problem, sample: Rows) -> list[Candidate]:
+    """Those in which no island shares a cluster with other rows. A vote by agreement would hardly notice."""
+    space = problem.space
+    if not space.groups.islands:
+        return candidates
+    nearest_point = Scan(space.kept.metric, space.sample.points).nearest(space.kept.owners[sample])
+    for island in space.groups.islands:
+        inside = np.isin(nearest_point, island)
+        candidates = [one for one in candidates if not np.isin(one.labels[~inside], one.labels[inside]).any()]
+    return candidates
 
 
 def _has_failed(clustering: Clustering, request: Request) -> bool:
@@ -78,11 +105,10 @@ def _distinct(ranked: list[Candidate]) -> list[Candidate]:
     return chosen
 
 
-def _still_distinct(found: list[Clustering]) -> list[Clustering]:
+def _still_distinct(found: list[Clustering], kept: Points) -> list[Clustering]:
     """Without any alternative that its search took close to an earlier one."""
-    labels = [
-        clustering.result.labels[:: 1 + len(clustering.result.labels) // _COMPARED] for clustering in found
-    ]
+    rows = some_of(repeats.rows_that_count(kept), _COMPARED)
+    labels = [clustering.result.labels[rows] for clustering in found]
     return [one for place, one in enumerate(found) if _differs(labels[place], labels[:place])]
 
 
@@ -95,4 +121,4 @@ def _with_evidence(clustering: Clustering, survey: Survey, sample: Rows, gaps: f
     labels = result.labels[sample]
     points, curved = survey.unrounded[labels >= 0], result.metric in ALONG_THE_DATA
     verdict = evidence.verdict(max(gaps, evidence.significance(points, labels[labels >= 0], curved)))
-    return replace(clustering, result=replace(result, evidence=verdict))
+    return replace(clustering, evidence=verdict)

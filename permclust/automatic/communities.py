@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from permclust._support.arrays import blocks
 from permclust.metrics.base import Block, Rows
 from permclust.metrics.euclidean import Points
-from permclust.metrics.landmarks import nearest
+from permclust.metrics.neighbours import Index, nearest_in
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -26,15 +25,15 @@ class Communities:
 
     def memberships(self, points: Points) -> Points:
         """A row for each point: where one step from its nearest point of the graph may lead."""
-        # The nearest point y has the greatest xy - |y|² / 2, which one matrix product gives for many x.
-        forms = np.vstack([self.points.T, -(self.points**2).sum(axis=1) / 2])
-        extended = np.column_stack([points, np.ones(len(points))])
-        parts = blocks(len(points), len(self.points))
-        return self._lazy_step[np.concatenate([(extended[part] @ forms).argmax(axis=1) for part in parts])]
+        return self._lazy_step[self._index.nearest(points)]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.points)
 
     @cached_property
     def _lazy_step(self) -> Points:
-        around = nearest(self.points, self.points, min(1 + _NEIGHBOURS, len(self.points)))
+        around = self._index.neighbours(self.points, min(1 + _NEIGHBOURS, len(self.points)))
         members = np.eye(self.labels.max() + 1)[self.labels]
         return (members + members[around].mean(axis=1)) / 2
 
@@ -47,7 +46,7 @@ class Graph:
         count = min(_NEIGHBOURS, n // 4)
         others = distances.copy()
         np.fill_diagonal(others, np.inf)
-        self._neighbours = others.argpartition(count, axis=1)[:, :count]
+        self._neighbours = nearest_in(others, count)
         starts = np.repeat(np.arange(n), count)
         chosen = sparse.csr_array((np.ones(n * count), (starts, self._neighbours.ravel())), shape=(n, n))
         around = chosen + sparse.eye_array(n)

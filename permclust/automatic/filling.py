@@ -13,6 +13,7 @@ from permclust._support.arrays import has_gaps
 from permclust.automatic.scaling import RANGE_IN_SPREADS
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
+from permclust.reduction import sampling
 
 _MOST_DONORS = 2000
 _ASKED = 5  # The nearest donors that have a cell decide its value,
@@ -50,10 +51,14 @@ class Filling:
         return filled
 
 
-def of(rows: Points) -> Filling:
-    """The filling that draws on a sample of ``rows``. A column with no value is filled with 0."""
-    donors = rows[np.random.default_rng(0).choice(len(rows), min(len(rows), _MOST_DONORS), replace=False)]
-    return Filling(donors, _middle(donors.T, np.zeros(rows.shape[1])))
+def donors_among(rows: Rows) -> Rows:
+    """As many of ``rows`` as a filling needs."""
+    return sampling.some_of(rows, _MOST_DONORS)
+
+
+def of(donors: Points) -> Filling:
+    """The filling that draws on ``donors``. A column with no value is filled with 0."""
+    return Filling(donors, _middle(donors.T, np.zeros(donors.shape[1])))
 
 
 def _middle(values: Points, otherwise: Points) -> Points:

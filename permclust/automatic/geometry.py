@@ -8,17 +8,16 @@ import numpy as np
 from permclust import threads
 from permclust.automatic.centres import Centres
 from permclust.automatic.communities import Communities
+from permclust.automatic.completion import Completion
 from permclust.automatic.components import Components
 from permclust.automatic.mixtures import WIDTH, Mixture
-from permclust.automatic.preparation import Completion
 from permclust.automatic.projection import Projection
 from permclust.automatic.scaling import Scaling
 from permclust.metrics.euclidean import Points
+from permclust.metrics.on_demand import ROWS_AT_ONCE
 from permclust_operators.protocols import Labels
 
 _STRAIGHT_SHARE = 0.02  # A trace of straight distance orders the points whose cluster is certain.
-#: So many rows are transformed in one step, whose arrays stay in the processor's cache.
-ROWS_AT_ONCE = 2**13
 _WORDS = {
     "euclidean": "straight lines",
     "scaled": "straight lines",
@@ -57,6 +56,11 @@ class Geometry:
     def metric(self) -> str:
         """The metric of `Problem` that applies after `transform`."""
         return "shape" if self.name == "shape" else "euclidean"
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether no row can lie far from the rest: memberships are probabilities."""
+        return self.model is not None
 
     def transform(self, rows: Any) -> Points:
         """The coordinates of ``rows``, fitted or new, which may have gaps or be sparse."""

@@ -32,12 +32,13 @@ class Indicators:
         return extended
 
 
-def of(rows: Points, categories: Sequence[int]) -> Indicators:
-    """The indicators of the commonest levels in the columns of ``categories``."""
+def of(values: Points, rows: Rows, categories: Sequence[int]) -> Indicators:
+    """The indicators of the commonest levels in the columns of ``categories``, among some ``rows``."""
     columns = np.unique(np.array(categories, dtype=np.int64))
     owners, codes = [], []
     for column in columns:
-        cells = rows[~np.isnan(rows[:, column]), column]
+        cells = values[rows, column]
+        cells = cells[~np.isnan(cells)]
         levels, first_rows, counts = np.unique(cells, return_index=True, return_counts=True)
         commonest = np.lexsort([first_rows, -counts])[:_MOST_LEVELS]  # The codes' values decide nothing.
         shared = commonest[counts[commonest] > 1]

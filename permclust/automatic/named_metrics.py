@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from permclust._support.arrays import sample_of
 from permclust._support.sparse import is_sparse
-from permclust.automatic import components, evidence, projection, scaling
+from permclust.automatic import completion, components, evidence, projection, repeats, scaling
 from permclust.automatic.candidates import SAMPLE, Survey
-from permclust.automatic.preparation import Table
 from permclust.metrics import ALONG_THE_DATA, Gower, haversine
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
 from permclust.problem import Problem
+from permclust.reduction.sampling import some_of
 from permclust.result import SILHOUETTES, Result
 
 _MATRIX_SAMPLE = 800  # A precomputed matrix costs the cube of its sample.
@@ -19,12 +18,14 @@ _MATRIX_SAMPLE = 800  # A precomputed matrix costs the cube of its sample.
 def evidence_for(problem: Problem, result: Result) -> evidence.Evidence:
     """Whether the density falls between the clusters of ``result``."""
     if result.metric == "precomputed":
-        genes = sample_of(np.arange(problem.n_points), _MATRIX_SAMPLE)
+        genes = some_of(np.arange(problem.n_points), _MATRIX_SAMPLE)
         distances, labels = problem.distances[np.ix_(genes, genes)], result.labels[problem.rows[genes]]
         points = components.from_distances(distances) if distances.any() else None
     else:
-        sample = sample_of(np.flatnonzero(result.labels >= 0), SAMPLE)
-        points, labels = _coordinates(problem, sample), result.labels[sample]
+        rows = repeats.rows_that_count(repeats.counted(problem.space.kept.merged()))
+        rows = rows[result.labels[rows] >= 0]
+        sample = some_of(rows, SAMPLE)
+        points, labels = _coordinates(problem, rows, sample), result.labels[sample]
     if points is None:
         return "none"
     gaps = 0.0
@@ -34,18 +35,18 @@ def evidence_for(problem: Problem, result: Result) -> evidence.Evidence:
     return evidence.verdict(max(gaps, valleys))
 
 
-def _coordinates(problem: Problem, sample: Rows) -> Points | None:
+def _coordinates(problem: Problem, all_rows: Rows, sample: Rows) -> Points | None:
     """Principal components of a ``sample`` of rows, or None if they are all equal.
 
     They come from the columns, since coordinates made from a metric would bend one cloud into valleys.
     """
-    data, metric = problem.X, problem.settings["metric"]
+    data, metric = problem.space.kept.data.values, problem.space.kept.metric_setting
     rows, owners = data[sample], None
     if is_sparse(data):  # The axes are those of all rows: on a sample alone they would fit its chance.
-        rows = projection.of(data, by_direction=metric == "cosine").transform(rows)
+        rows = projection.of(data[all_rows], by_direction=metric == "cosine").transform(rows)
     elif isinstance(metric, Gower):
-        table = Table(rows, [int(column) for column in metric.categories])
-        rows, owners = table.rows, table.owners
+        step = completion.of(data, sample, [int(column) for column in metric.categories])
+        rows, owners = step.transform(rows), step.owners
     elif metric == "haversine":
         rows = _around_their_centre(rows)
     if not np.ptp(rows, axis=0).any():

@@ -1,111 +1,100 @@
 """Takes a table with gaps or categories, or a sparse matrix, to dense and complete rows of numbers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permclust import metrics
-from permclust._support.arrays import has_gaps
+from permclust._support.arrays import Floats, Ints, has_gaps
 from permclust._support.columns import Columns
-from permclust._support.points import as_table
 from permclust._support.sparse import is_sparse
-from permclust.automatic import filling, indicators, projection
-from permclust.metrics.base import Rows
-from permclust.metrics.euclidean import Points
+from permclust.automatic import completion, projection, repeats
+from permclust.automatic.completion import Completion
+from permclust.automatic.posing import Clustering, Request
+from permclust.metrics import CheckedData
+from permclust.reduction.points import Points
 from permclust_operators.protocols import Labels
 
-# A column with a smaller share of the fullest one's values is left out. Filling would spread its few values
-# over patches of rows, and those pass for clusters.
-_LEAST_FILLED = 0.5
 _MOST_LISTED = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Completion:
-    """The preparation of a dense table. Complete rows of measurements pass through it unchanged.
-
-    The columns that are ``left_out`` become 0 and stay in place, so that the others keep their positions.
-    """
-
-    left_out: Rows
-    indicators: indicators.Indicators
-    filling: filling.Filling
-
-    def transform(self, rows: Any) -> Points:
-        """``rows`` with their indicators, and with no gap."""
-        dense = rows.toarray() if is_sparse(rows) else rows  # New rows, no wider than the dense fitted ones.
-        return self.filling.transform(self.indicators.transform(_zeroed(dense, self.left_out)))
-
-
-class Table:
-    """A user's data, checked and prepared.
+class Preparation:
+    """The step that prepares a user's table, fitted to its ``points``.
 
     Attributes
     ----------
-    values
-        The data as floats, dense or CSR, with NaN for a gap.
-    preparation, rows
-        What takes such values to complete rows of numbers, and its result for these.
+    points
+        Those that are not empty, whose data is complete rows of numbers.
     owners
-        For each column of ``rows``, the category of which it is an indicator, or -1.
+        For each column of that data, the category of which it is an indicator, or -1.
     is_empty
         Marks the rows that have no value in any column that is used.
     """
 
-    def __init__(self, X: Any, categories: Sequence[int] = ()) -> None:
-        self.values, self._columns = _checked(X, categories)
-        self._categories = [self._columns.position(column) for column in categories]
-        self.preparation: Completion | projection.Projection
-        if is_sparse(self.values):
-            self.preparation = projection.of(self.values)
-            self.owners: Rows = np.full(self.preparation.axes.shape[1], -1)
-            self.is_empty = np.zeros(self.values.shape[0], dtype=bool)
+    def __init__(self, points: Points, request: Request) -> None:
+        self._values, self._columns = points.data.values, points.data.columns
+        self._weights = points.row_weights.frequencies
+        rows = repeats.rows_that_count(points)
+        self._step: Completion | projection.Projection
+        if is_sparse(self._values):
+            self._step = projection.of(self._values[rows])
+            self.owners: Ints = np.full(self._step.axes.shape[1], -1)
         else:
-            self.preparation, self.is_empty = _completion(self.values, self._categories)
-            self.owners = np.concatenate(
-                [np.full(self._columns.width, -1), self.preparation.indicators.owners]
-            )
-        self.rows = self.preparation.transform(self.values)
+            self._step = completion.of(self._values, rows, list(self._columns.levels))
+            self.owners = self._step.owners
+        self.disregard(rows[:0])
 
-    @property
-    def keeps_columns(self) -> bool:
-        """Whether the columns of ``rows`` are the user's own."""
-        if isinstance(self.preparation, Completion):
-            return not self._categories
-        return not self.preparation.by_direction
+        points, values = request.without(points, self.is_empty), self._step.transform(self._values)
+        columns = self._columns if values.shape[1] == self._columns.width else Columns(values.shape[1])
+        self.points = replace(
+            points, data=CheckedData(values, columns, "euclidean"), metric_setting="euclidean"
+        )
+        if points.are_merged and values is not self._values:  # Filling may have made more rows equal.
+            self.points = replace(self.points, are_merged=False).merged().sorted()
 
-    def disregard(self, columns: Rows) -> None:
-        """Count as empty the rows whose only values are in these ``columns`` of ``rows``."""
-        if isinstance(self.preparation, Completion) and len(columns):
-            own = columns[columns < self.values.shape[1]]
-            others = np.delete(self.values, np.union1d(own, self.preparation.left_out), axis=1)
-            self.is_empty = np.isnan(others).all(axis=1)
+    def disregard(self, columns: Ints) -> None:
+        """Count as empty the rows whose only values are in these prepared ``columns``."""
+        self.is_empty = np.zeros(self._values.shape[0], dtype=bool)
+        if isinstance(self._step, Completion) and has_gaps(self._values):
+            unused = np.union1d(columns[columns < self._columns.width], self._step.left_out)
+            self.is_empty = np.delete(np.isnan(self._values), unused, axis=1).all(axis=1)
 
-    def centroids(self, labels: Labels) -> Points | None:
+    def undone(self, clustering: Clustering) -> Clustering:
+        """From a clustering of the prepared rows to one of the user's own."""
+        assert clustering.geometry is not None
+        geometry, labels = replace(clustering.geometry, preparation=self._step), clustering.result.labels
+        is_rescaled = self._columns.levels if isinstance(self._step, Completion) else self._step.by_direction
+        if geometry.name == "euclidean" and is_rescaled:
+            geometry = replace(geometry, name="scaled")
+        notes = tuple(self._notes(labels))
+        return replace(clustering, geometry=geometry, centroids=self._centroids(clustering), notes=notes)
+
+    def _centroids(self, clustering: Clustering) -> Floats | None:
         """Each cluster's mean over the cells present, or NaN if none is. A category gives its mode."""
-        if is_sparse(self.values) or not (self._categories or has_gaps(self.values)):
-            return metrics.centroids(self.values, "euclidean", labels)
-        return np.array([self._centroid(self.values[labels == c]) for c in range(labels.max() + 1)])
+        result = clustering.result
+        if self.points.data.values is self._values:
+            return result.centroids
+        if is_sparse(self._values):
+            return metrics.centroids(self._values, "euclidean", result.labels, self._weights)
+        return np.array([self._centroid(self._values[rows], self._weights[rows]) for rows in result.members])
 
-    def _centroid(self, values: Points) -> Points:
+    def _centroid(self, values: Floats, weights: Floats) -> Floats:
         present = ~np.isnan(values)
-        counts = present.sum(axis=0)
-        centroid = np.nansum(values, axis=0) / np.where(counts > 0, counts, np.nan)
-        for column in self._categories:
-            if counts[column]:
-                levels, sizes = np.unique(values[present[:, column], column], return_counts=True)
-                centroid[column] = levels[sizes.argmax()]
+        masses = (present * weights[:, None]).sum(axis=0)
+        centroid = np.nansum(values * weights[:, None], axis=0) / np.where(masses > 0, masses, np.nan)
+        for column in self._columns.levels:
+            if masses[column]:
+                rows = present[:, column]
+                centroid[column] = np.bincount(values[rows, column].astype(np.int64), weights[rows]).argmax()
         return centroid
 
-    def notes(self, labels: Labels) -> Iterator[str]:
+    def _notes(self, labels: Labels) -> Iterator[str]:
         """What a user should know about the gaps."""
-        if not isinstance(self.preparation, Completion) or not has_gaps(self.values):
+        if not isinstance(self._step, Completion) or not has_gaps(self._values):
             return
-        unlabelled, left_out = self.is_empty & (labels < 0), self.preparation.left_out
-        gaps = np.delete(np.isnan(self.values), left_out, axis=1)[~unlabelled]
+        unlabelled, left_out = self.is_empty & (labels < 0), self._step.left_out
+        gaps = np.delete(np.isnan(self._values), left_out, axis=1)[~unlabelled]
         if gaps.any():
             cells, rows = _counted(gaps.sum(), "missing cell"), _counted(gaps.any(axis=1).sum(), "row")
             yield f"Filled {cells}, in {rows}, from the rows that are nearest in the cells present."
@@ -116,33 +105,6 @@ class Table:
             listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
             columns = _counted(len(names), "column")
             yield f"Left out {columns} in which most or all cells are missing: {listed}."
-
-
-def _completion(values: Points, categories: list[int]) -> tuple[Completion, NDArray[np.bool_]]:
-    """The completion fitted to ``values``, and a mark for each row that has nothing to go by."""
-    rows, left_out, is_empty = values, np.zeros(0, dtype=np.int64), np.zeros(len(values), dtype=bool)
-    if has_gaps(values):
-        present = ~np.isnan(values)
-        counts = present.sum(axis=0)
-        is_used = counts >= _LEAST_FILLED * counts.max()
-        left_out = np.flatnonzero(~is_used)
-        is_empty = present[:, is_used].sum(axis=1) == 0
-        rows = _zeroed(values[~is_empty], left_out)
-    added = indicators.of(rows, categories)
-    return Completion(left_out, added, filling.of(added.transform(rows))), is_empty
-
-
-def _zeroed(rows: Points, columns: Rows) -> Points:
-    return np.where(np.isin(np.arange(rows.shape[1]), columns), 0.0, rows) if len(columns) else rows
-
-
-def _checked(X: Any, categories: Sequence[int]) -> tuple[Any, Columns]:
-    values, columns = as_table(X, missing=True, sparse=True)
-    if is_sparse(values) and categories:
-        raise ValueError("a sparse matrix cannot have columns of categories; give each level a column")
-    if not is_sparse(values) and has_gaps(values) and np.isnan(values).all():
-        raise ValueError("every cell of X is missing")
-    return values, columns
 
 
 def _counted(count: int, noun: str) -> str:

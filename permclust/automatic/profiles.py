@@ -3,6 +3,7 @@
 A column sets a cluster apart by as much as the cluster's usual values are rarer outside it: the share of its
 rows that have them, less the share of the other rows that do (Youden's J). The usual values are a level of a
 category, any but 0 in a sparse column, and otherwise those from the cluster's 10th to its 90th percentile.
+Every share, mean and percentile is weighted.
 """
 
 from collections.abc import Iterator
@@ -11,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats, Ints, sums_by
 from permclust._support.columns import Columns
 from permclust._support.longitudes import unbroken
 from permclust._support.sparse import is_sparse
+from permclust.automatic.distribution import Distribution
 from permclust.metrics import CheckedData
 from permclust.result import Result
 
@@ -22,6 +24,7 @@ _MOST_TRAITS = 3
 _NOTABLE = 0.2  # A lower separation is shown only if the cluster has nothing better.
 _TAIL = 0.1  # The share of a cluster's values, at each end, that are not usual.
 _ONE_SIDED = 3  # A cluster is high or low if this many times more rows lie on one side of it than the other.
+_NOTHING = 0.5  # A row weighs at least 1, so a smaller difference of masses is rounding.
 _MOST_COMPARED = 1000  # A central row of a matrix is judged by its distances to this many of its cluster.
 
 
@@ -69,27 +72,32 @@ class Profile:
     traits: tuple[Trait, ...]
 
 
-def describe(data: CheckedData, result: Result, central_rows: Ints | None = None) -> list[Profile]:
+def describe(data: CheckedData, result: Result, weights: Floats, central_rows: Ints | None) -> list[Profile]:
     """A profile of each cluster. A precomputed matrix has no traits, and only the given ``central_rows``."""
-    members = result.members
+    sizes = result.sizes.tolist()
     if data.metric == "precomputed":
-        rows = [None] * len(members) if central_rows is None else central_rows.tolist()
-        return [Profile(cluster, len(members[cluster]), row, ()) for cluster, row in enumerate(rows)]
+        rows = [None] * len(sizes) if central_rows is None else central_rows.tolist()
+        return [Profile(cluster, sizes[cluster], row, ()) for cluster, row in enumerate(rows)]
     values = unbroken(data.values) if data.metric == "haversine" else data.values
     of_kind = _of_sparse if is_sparse(values) else _of_dense
+    described = of_kind(values, weights, data.columns, _members_with_say(result, weights))
     return [
-        Profile(cluster, len(members[cluster]), row, _strongest(traits))
-        for cluster, (row, traits) in enumerate(of_kind(values, data.columns, members))
+        Profile(cluster, sizes[cluster], row, _strongest(traits))
+        for cluster, (row, traits) in enumerate(described)
     ]
 
 
-def central_rows(distances: Floats, result: Result) -> Ints:
+def central_rows(distances: Floats, result: Result, weights: Floats) -> Ints:
     """The row of each cluster that is nearest, on average, to the others."""
     central = []
-    for rows in result.members:
+    for rows in _members_with_say(result, weights):
         compared = rows[:: 1 + len(rows) // _MOST_COMPARED]
-        central.append(rows[distances[np.ix_(rows, compared)].sum(axis=1).argmin()])
+        central.append(rows[(distances[np.ix_(rows, compared)] * weights[compared]).sum(axis=1).argmin()])
     return np.array(central)
+
+
+def _members_with_say(result: Result, weights: Floats) -> list[Ints]:
+    return [rows[weights[rows] > 0] for rows in result.members]
 
 
 def as_frame(profiles: list[Profile]) -> Any:
@@ -113,53 +121,62 @@ def _name(columns: Columns, position: int) -> str | int:
     return int(position) if columns.names is None else columns.names[position]
 
 
-def _of_dense(values: Floats, columns: Columns, members: list[Ints]) -> Iterator[tuple[int, list[Trait]]]:
-    clustered = values[np.concatenate(members)]
-    measurements = _Measurements(clustered, columns, [values[rows] for rows in members])
-    totals = {column: _counts(clustered[:, column], levels) for column, levels in columns.levels.items()}
+def _of_dense(
+    values: Floats, weights: Floats, columns: Columns, members: list[Ints]
+) -> Iterator[tuple[int, list[Trait]]]:
+    clustered = np.concatenate(members)
+    measurements = _Measurements(values, weights, columns, members)
+    totals = {
+        column: _masses(values[clustered, column], weights[clustered], levels)
+        for column, levels in columns.levels.items()
+    }
     for cluster, rows in enumerate(members):
         own = values[rows]
-        traits = measurements.traits(cluster, own)
+        traits = measurements.traits(cluster, own, weights[rows])
         oddness = measurements.oddness(cluster, own)
         for column, levels in columns.levels.items():
-            counts = _counts(own[:, column], levels)
-            if counts.any():
-                traits += _level_traits(_name(columns, column), levels, counts, totals[column])
-                oddness += own[:, column] != counts.argmax()
+            masses = _masses(own[:, column], weights[rows], levels)
+            if masses.any():
+                traits += _level_traits(_name(columns, column), levels, masses, totals[column])
+                oddness += own[:, column] != masses.argmax()
         yield int(rows[oddness.argmin()]), traits
 
 
 class _Measurements:
-    """The columns that are not categories. ``parts`` are the ``clustered`` rows of each cluster."""
+    """The columns that are not categories, for clusters with these ``members``."""
 
-    def __init__(self, clustered: Floats, columns: Columns, parts: list[Floats]) -> None:
+    def __init__(self, values: Floats, weights: Floats, columns: Columns, members: list[Ints]) -> None:
         self._columns = columns
         self._positions = np.setdiff1d(np.arange(columns.width), list(columns.levels))
-        ordered = np.sort(clustered[:, self._positions], axis=0)
-        least, self._overall, greatest = _percentiles(ordered, 0.0)
-        self._ranges = np.where(greatest > least, greatest - least, 1.0)
-        self._present = (~np.isnan(ordered)).sum(axis=0)
-        # Each of these has a row for each cluster.
-        usual = [_percentiles(np.sort(part[:, self._positions], axis=0), _TAIL) for part in parts]
-        self._lows, self._medians, self._highs = np.array(usual).transpose(1, 0, 2)
-        self._below, self._up_to = np.empty((2, *self._lows.shape))
-        for j, column in enumerate(np.ascontiguousarray(ordered.T)):
-            self._below[:, j] = column.searchsorted(self._lows[:, j], side="left")
-            self._up_to[:, j] = column.searchsorted(self._highs[:, j], side="right")
 
-    def traits(self, cluster: int, own: Floats) -> list[Trait]:
+        def distribution(rows: Ints) -> Distribution:
+            return Distribution(values[rows][:, self._positions], weights[rows])
+
+        overall = distribution(np.concatenate(members))
+        least, self._overall, greatest = overall.percentiles(0.0)
+        self._ranges = np.where(greatest > least, greatest - least, 1.0)
+        self._present = overall.masses
+        # Each of these has a row for each cluster.
+        usual = [distribution(rows).percentiles(_TAIL) for rows in members]
+        self._lows, self._medians, self._highs = np.array(usual).transpose(1, 0, 2)
+        self._below = overall.masses_up_to(self._lows, "left")
+        self._up_to = overall.masses_up_to(self._highs, "right")
+
+    def traits(self, cluster: int, own: Floats, weights: Floats) -> list[Trait]:
         """The strongest traits of a cluster, whose rows are ``own``."""
         own, lows, highs = own[:, self._positions], self._lows[cluster], self._highs[cluster]
-        present = (~np.isnan(own)).sum(axis=0)
-        inside = ((own >= lows) & (own <= highs)).sum(axis=0)
+        present, inside, below = (
+            np.einsum("i,ij->j", weights, marks)
+            for marks in (~np.isnan(own), (own >= lows) & (own <= highs), own < lows)
+        )
         others = self._present - present
-        others_below = self._below[cluster] - (own < lows).sum(axis=0)
+        others_below = self._below[cluster] - below
         others_inside = self._up_to[cluster] - self._below[cluster] - inside
         others_above = others - others_below - others_inside
-        shares, shares_elsewhere = inside / present.clip(1), others_inside / others.clip(1)
+        shares, shares_elsewhere = inside / present.clip(1), (others_inside / others.clip(1)).clip(0, 1)
         shifts = np.abs(self._medians[cluster] - self._overall) / self._ranges  # They break ties.
         ranked = np.lexsort((-shifts, shares_elsewhere - shares))
-        comparable = (present > 0) & (others > 0)
+        comparable = (present > 0) & (others > _NOTHING)
         return [
             Trait(
                 column=_name(self._columns, self._positions[j]),
@@ -180,45 +197,40 @@ class _Measurements:
         return np.nan_to_num(offsets, nan=1.0).sum(axis=1)
 
 
-def _percentiles(ordered: Floats, tail: float) -> tuple[Floats, Floats, Floats]:
-    """For sorted columns, with gaps last: the value that cuts off the lower tail, the median, the upper."""
-    last = ((~np.isnan(ordered)).sum(axis=0) - 1).clip(0)
-    cut = (tail * last).astype(np.int64)
-    each = np.arange(ordered.shape[1])
-    medians = ordered[last // 2, each] / 2 + ordered[(last + 1) // 2, each] / 2
-    return ordered[cut, each], medians, ordered[last - cut, each]
-
-
 def _side(others_below: float, others_above: float) -> str:
     if others_below > _ONE_SIDED * others_above:
         return "high"
     return "low" if others_above > _ONE_SIDED * others_below else "middling"
 
 
-def _counts(codes: Floats, levels: tuple[str, ...]) -> Ints:
-    return np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(levels))
+def _masses(codes: Floats, weights: Floats, levels: tuple[str, ...]) -> Floats:
+    present = ~np.isnan(codes)
+    return sums_by(codes[present].astype(np.int64), weights[present], len(levels))
 
 
-def _level_traits(name: str | int, levels: tuple[str, ...], counts: Ints, totals: Ints) -> list[Trait]:
+def _level_traits(name: str | int, levels: tuple[str, ...], masses: Floats, totals: Floats) -> list[Trait]:
     """The level that marks the cluster most, unless no other cluster has a value to compare."""
-    others = totals - counts
-    if not others.any():
+    others = (totals - masses).clip(0)
+    if others.sum() < _NOTHING:
         return []
-    shares, shares_elsewhere = counts / counts.sum(), others / others.sum()
+    shares, shares_elsewhere = masses / masses.sum(), others / others.sum()
     level = (shares - shares_elsewhere).argmax()
     share, share_elsewhere = float(shares[level]), float(shares_elsewhere[level])
     return [Trait(name, "level", levels[level], levels[totals.argmax()], None, None, share, share_elsewhere)]
 
 
-def _of_sparse(values: Any, columns: Columns, members: list[Ints]) -> Iterator[tuple[int, list[Trait]]]:
-    clustered = values[np.concatenate(members)]
-    n, overall = clustered.shape[0], clustered.mean(axis=0)
-    totals = np.bincount(clustered.indices, minlength=columns.width)
+def _of_sparse(
+    values: Any, weights: Floats, columns: Columns, members: list[Ints]
+) -> Iterator[tuple[int, list[Trait]]]:
+    clustered = np.concatenate(members)
+    total_mass = weights[clustered].sum()
+    overall = weights[clustered] @ values[clustered] / total_mass
+    totals = weights[clustered] @ (values[clustered] != 0)
     for rows in members:
-        own = values[rows]
-        means, counts = own.mean(axis=0), np.bincount(own.indices, minlength=columns.width)
-        shares = counts / len(rows)
-        elsewhere = (totals - counts) / (n - len(rows)) if len(rows) < n else shares
+        own, mass = values[rows], weights[rows].sum()
+        means, masses = weights[rows] @ own / mass, weights[rows] @ (own != 0)
+        shares = masses / mass
+        elsewhere = (totals - masses) / (total_mass - mass) if len(members) > 1 else shares
         traits = [
             Trait(_name(columns, j), "present", means[j], overall[j], None, None, shares[j], elsewhere[j])
             for j in np.argsort(elsewhere - shares, kind="stable")[:_MOST_TRAITS]

@@ -14,6 +14,7 @@ _WIDE = 40  # More columns than this are usually one instrument's readings, such
 _SKEWED = 1.0  # The usual mark of a highly skewed distribution.
 RANGE_IN_SPREADS = 6  # A Gaussian's range. It keeps a column that is nearly constant from being blown up.
 _FEW_VALUES = 10
+_SEVERAL_GAPS = 4  # Fewer that are all the same, as between three groups in a row, are no sign of rounding.
 _RELATED = 0.1  # The share of another column's variance that a related column explains, beyond chance.
 
 
@@ -64,11 +65,11 @@ def unchanged(rows: Points) -> Scaling:
     columns = np.flatnonzero(np.ptp(rows, axis=0) > 0)
     values = rows[:, columns]
     units = np.full(len(columns), np.ptp(values, axis=0).max())
-    return Scaling(columns, values.min(axis=0), 0 * units, units, _steps(values), columns[:0], False)
+    return Scaling(columns, values.min(axis=0), 0 * units, units, steps(values), columns[:0], False)
 
 
 def choose(rows: Points, owners: Rows | None = None) -> Scaling:
-    """The scaling that suits ``rows``, of which some differ. ``owners`` are as in `Table`."""
+    """The scaling that suits ``rows``, of which some differ. ``owners`` are as in `Preparation`."""
     owners = np.full(rows.shape[1], -1) if owners is None else owners
     varying = np.flatnonzero(np.ptp(rows, axis=0) > 0)
     unrelated = varying[_unrelated(rows[:, varying], owners[varying] >= 0)]
@@ -78,12 +79,12 @@ def choose(rows: Points, owners: Rows | None = None) -> Scaling:
     boxed = (values - lows) / ranges  # From 0 to 1, so that no power overflows.
     if is_measured.all() and not _in_different_units(boxed.std(axis=0) * ranges):
         units = np.full(len(columns), ranges.max())
-        return Scaling(columns, lows, 0 * units, units, _steps(values), unrelated, False)
+        return Scaling(columns, lows, 0 * units, units, steps(values), unrelated, False)
     # In few dimensions a skew is more often a small cluster than a long tail, and can be seen as it is.
     amounts = is_measured & (lows >= 0) & (_skewness(boxed) > _SKEWED) & (is_measured.sum() > FEW_DIMENSIONS)
     knees = np.where(amounts, boxed.mean(axis=0) * ranges / 2, 0)
     units = _spreads(_logged(values - lows, knees), owners[columns])
-    return Scaling(columns, lows, knees, units, _steps(values), unrelated, True)
+    return Scaling(columns, lows, knees, units, steps(values), unrelated, True)
 
 
 def even(rows: Points, owners: Rows) -> Scaling:
@@ -123,10 +124,19 @@ def _skewness(values: Points) -> Points:
     return (scores * scores * scores).mean(axis=0)
 
 
-def _steps(values: Points) -> Points:
-    """The least gap between two values of each column. One above 1 is a real gap, and not rounding."""
+def steps(values: Points) -> Points:
+    """The precision to which each column was recorded.
+
+    That is the usual gap between its values, if most of several gaps are the same. Otherwise it is the least
+    gap, and at most 1: a wider one is a real gap, and not rounding.
+    """
     gaps = np.diff(np.sort(values, axis=0), axis=0)
-    return gaps.min(axis=0, where=gaps > 0, initial=1.0)
+    gaps[~(gaps > 0)] = np.inf
+    gaps = np.sort(np.vstack([gaps, np.full(values.shape[1], np.inf)]), axis=0)
+    n_gaps = np.isfinite(gaps).sum(axis=0)
+    usual = gaps[(n_gaps - 1).clip(0) // 2, np.arange(values.shape[1])]
+    are_regular = (2 * np.isclose(gaps, usual, atol=0).sum(axis=0) > n_gaps) & (n_gaps >= _SEVERAL_GAPS)
+    return np.where(are_regular, usual, gaps[0].clip(max=1.0))
 
 
 def _unrelated(values: Points, is_indicator: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permclust.automatic.candidates import Candidate, Survey
 from permclust.automatic.geometry import Geometry
@@ -12,7 +11,9 @@ from permclust.automatic.posing import Clustering, Request, search
 from permclust.metrics.base import Rows
 from permclust.problem import Problem
 from permclust.problem.contradictions import first_contradiction
-from permclust.problem.requested import RequestedLimits
+from permclust.problem.specification import Specification
+from permclust.reduction.points import Points
+from permclust.reduction.reduce import POINTS_PER_CLUSTER
 from permclust.stop import Stop
 
 SAMPLE_PER_CLUSTER = 5
@@ -21,14 +22,13 @@ _BRIEF = Stop(evaluations=5)  # An alternative starts from its candidate, and ne
 
 
 class Searches:
-    """Runs the permutation search for the candidates of one ``sample`` of the ``kept`` rows."""
+    """Runs the permutation search for the candidates of one ``sample`` of the rows of ``kept``."""
 
-    def __init__(self, stated: Problem, kept: NDArray[np.bool_], sample: Rows, request: Request) -> None:
+    def __init__(self, stated: Problem, kept: Points, sample: Rows, request: Request) -> None:
         self._stated, self._kept, self._sample, self._request = stated, kept, sample, request
         self._by_default = replace(request, algorithm=None, stop=None)
         self._shape: Clustering | None = None
-        rules = request.rules(len(kept))
-        self._rules = rules.among(np.flatnonzero(kept), rules.max_size)
+        self._rules = request.asked.rules.among(kept.rows, request.asked.rules.max_size)
 
     def shape_candidate(self, survey: Survey) -> Candidate:
         """The clusters of all rows in the shape metric, since a sample would thin out their curves."""
@@ -40,11 +40,11 @@ class Searches:
 
     def suits_rules(self, candidate: Candidate) -> bool:
         """Whether the rules allow its k, and its clusters are large enough that repair keeps them."""
-        floor = self._request.settings.get("min_cluster_size")
-        if first_contradiction(self._rules, RequestedLimits(candidate.n_clusters, None, None, floor)):
+        asked = self._request.asked
+        if first_contradiction(self._rules, asked.with_clusters(candidate.n_clusters)):
             return False
-        smallest = np.bincount(candidate.labels).min() * self._kept.sum() / len(self._sample)
-        return bool(2 * smallest >= (floor or 0))
+        smallest = np.bincount(candidate.labels).min() * self._kept.n_rows / len(self._sample)
+        return bool(2 * smallest >= (asked.min_cluster_size or 0))
 
     def fully(self, candidate: Candidate) -> Clustering:
         """The user's search, at the candidate's level."""
@@ -57,19 +57,19 @@ class Searches:
         return _whole(self._search(candidate, replace(self._by_default, stop=_BRIEF)))
 
     def _search(self, candidate: Candidate, request: Request) -> Clustering:
-        if candidate.family == "shape" and self._shape and request.algorithm is request.stop is None:
+        is_by_default = request.algorithm is None and request.stop is None
+        if candidate.family == "shape" and self._shape and is_by_default:
             return self._shape
-        k, n = candidate.n_clusters, int(self._kept.sum())
-        fewest, most = range_of_k(request, n)
-        if candidate.geometry.model is not None:
-            request = sparing(request)
-        elif candidate.family != "shape" and len(self._sample) < n and fewest < most:
-            # The sample may have missed some of very many small clusters.
+        k, asked = candidate.n_clusters, request.asked
+        fewest, most = range_of_k(self._stated, self._kept.n_rows)
+        is_straight = candidate.geometry.model is None and candidate.family != "shape"
+        if is_straight and len(self._sample) < self._kept.n_rows and fewest < most:
+            # Twice the expected number: m rows miss each of k equal clusters with probability exp(-m / k).
             missed = math.floor(2 * k * math.exp(-len(self._sample) / k))
-            request = request.but(min_clusters=k, max_clusters=min(most, k + missed))
-            return search(self._stated, self._kept, candidate.geometry, request)
-        request = request.but(n_clusters=k, min_clusters=None, max_clusters=None)
-        return search(self._stated, self._kept, candidate.geometry, request)
+            asked = replace(asked, min_clusters=k, max_clusters=min(most, k + missed))
+        else:
+            asked = (asked if candidate.geometry.model is None else sparing(asked)).with_clusters(k)
+        return search(self._stated, self._kept, candidate.geometry, replace(request, asked=asked))
 
 
 def _whole(clustering: Clustering) -> Clustering:
@@ -79,18 +79,17 @@ def _whole(clustering: Clustering) -> Clustering:
     return clustering
 
 
-def range_of_k(request: Request, n: int) -> tuple[int, int]:
-    settings = request.settings
-    fewest = settings.get("n_clusters") or settings.get("min_clusters") or 2
-    most = settings.get("n_clusters") or settings.get("max_clusters") or n
-    for_sizes = math.ceil(n / (settings.get("max_cluster_size") or n))
-    return max(2, fewest, for_sizes), min(most, n // (settings.get("min_cluster_size") or 1))
+def range_of_k(stated: Problem, n: int) -> tuple[int, int]:
+    """The fewest and the most clusters that a candidate for ``n`` rows may have."""
+    asked = stated.specification
+    most = stated.max_clusters if asked.ties_are_rounding else asked.most or n
+    for_sizes = math.ceil(n / (asked.rules.max_size or n))
+    return max(2, asked.fewest, for_sizes), min(most, n // (asked.min_cluster_size or 1))
 
 
-def sparing(request: Request) -> Request:
-    """The request with a small matrix, unless that could not hold its clusters or serve its rules."""
-    if request.has_rules:
-        return request
-    fewest = request.settings.get("n_clusters") or request.settings.get("min_clusters") or 2
-    enough = max(_SMALL_MATRIX, 4 * (4 * SAMPLE_PER_CLUSTER * fewest) ** 2)
-    return request.but(memory_limit=min(enough, request.settings.get("memory_limit", enough)))
+def sparing(asked: Specification) -> Specification:
+    """The same with a small matrix, unless that could not hold its clusters or serve its rules."""
+    if asked.has_rules:
+        return asked
+    enough = max(_SMALL_MATRIX, 4 * (POINTS_PER_CLUSTER * asked.fewest) ** 2)
+    return replace(asked, memory_limit=min(enough, asked.memory_limit))

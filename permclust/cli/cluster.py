@@ -1,5 +1,6 @@
 """The options of ``permclust cluster``."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -75,6 +76,9 @@ def cluster(
         list[str] | None, reading("The columns to use: names or numbers. Text is a category.", metavar="A,B")
     ] = None,
     exclude: Annotated[list[str] | None, reading("Columns to leave out.", metavar="A,B")] = None,
+    weights: Annotated[
+        str | None, reading("A column that says how much each row counts.", metavar="COLUMN")
+    ] = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
     decimal: options.Decimal = None,
@@ -85,6 +89,7 @@ def cluster(
 ) -> None:
     """Find the clusters among the rows of a table."""
     from permclust.cli.job import Job
+    from permclust.problem.specification import Specification
     from permclust.tables import ReadOptions
 
     read_options = ReadOptions(
@@ -98,22 +103,24 @@ def cluster(
         skip_rows=skip_rows,
         skip_footer=skip_footer,
         matrix=metric == "precomputed",
+        weights=weights,
     )
-    settings = {
-        "n_clusters": clusters,
-        "metric": metric,
-        "objective": objective,
-        "min_clusters": min_clusters,
-        "max_clusters": max_clusters,
-        "min_cluster_size": min_cluster_size,
-        "max_cluster_size": max_cluster_size,
-        "memory_limit": memory_limit * 2**20,
-    }
     Job(
         file=file,
         reading=read_options,
         standardise=standardise,
-        settings=settings,
+        metric=metric,
+        objective=objective,
+        specify=partial(
+            Specification.of,
+            n_clusters=clusters,
+            min_clusters=min_clusters,
+            max_clusters=max_clusters,
+            min_cluster_size=min_cluster_size,
+            max_cluster_size=max_cluster_size,
+            objective=objective,
+            memory_limit=memory_limit * 2**20,
+        ),
         algorithm=algorithm,
         evaluations=evaluations,
         seconds=seconds,

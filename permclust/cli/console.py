@@ -17,6 +17,7 @@ _OPTIONS = {
     "max_cluster_size": "--max-cluster-size",
     "must_link": "--must-link",
     "cannot_link": "--cannot-link",
+    "sample_weight": "--weights",
     "memory_limit": "--memory-limit",
 }
 

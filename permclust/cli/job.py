@@ -2,34 +2,33 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 import permclust as pc
 from permclust import model as models
 from permclust.automatic import Request
-from permclust.classifier import can_be_placed
 from permclust.cli import outputs, plug_ins, source, summary
 from permclust.cli.console import in_options, show, tell
 from permclust.model import Model
 from permclust.objectives import as_objective
+from permclust.problem.specification import Specification
 from permclust.result import Result
 from permclust.tables import ReadOptions, Table, check_output
-
-#: Giving any of these drops the default safeguards, so that all which a result can break is the user's own.
-_RULES = ("min_cluster_size", "max_cluster_size", "must_link", "cannot_link")
 
 
 @dataclass(frozen=True)
 class Job:
-    """The options of one call. ``settings`` are those of `Problem`."""
+    """The options of one call. ``specify`` takes the number of rows and the pairs, which are read later."""
 
     file: str
     reading: ReadOptions
     standardise: bool
-    settings: dict[str, Any]
+    metric: str
+    objective: str
+    specify: Callable[..., Specification]
     algorithm: str
     evaluations: int | None
     seconds: float | None
@@ -49,7 +48,8 @@ class Job:
         self._check()
         table, metric = self._read()
         new = self._read_new(table)
-        found = self._findings(table, self._search(table, metric))
+        asked, fitted = self._search(table, metric)
+        found = self._findings(table, fitted)
         model, result = found.model, found.result
         try:
             if self.output is not None:
@@ -70,7 +70,7 @@ class Job:
             self._print(found)
         if found.interrupted:
             raise KeyboardInterrupt("this is the best result so far" + ", without the plot" * bool(self.plot))
-        if broken := _broken_rules(result, model.settings):
+        if broken := _broken_rules(result, asked):
             raise ValueError(
                 in_options(f"no clustering was found that keeps {broken}. This is the best that was found")
             )
@@ -79,7 +79,7 @@ class Job:
         tables = [path for path in (self.output, self.classify_output) if path is not None]
         if self.classify_output is not None and self.classify is None:
             raise ValueError("--classify-output needs --classify, with the file of new points")
-        if self.alternative is not None and self.settings["metric"] != "auto":
+        if self.alternative is not None and self.metric != "auto":
             raise ValueError("--alternative needs --metric auto, since only that offers any")
         if tables.count("-") + self.as_json > 1:
             raise ValueError(
@@ -98,7 +98,7 @@ class Job:
 
     def _read(self) -> tuple[Table, str]:
         """The table and its metric, which for latitudes and longitudes is by default the great circle."""
-        table, metric = source.read(self.file, self.reading), self.settings["metric"]
+        table, metric = source.read(self.file, self.reading), self.metric
         places = source.as_places(table)
         if places is not None and (metric == "haversine" or (metric == "auto" and self._takes_places())):
             return places, "haversine"
@@ -106,7 +106,7 @@ class Job:
 
     def _takes_places(self) -> bool:
         """Whether no option needs plain coordinates."""
-        objective = as_objective(self.settings["objective"])
+        objective = as_objective(self.objective)
         algorithm = plug_ins.algorithm(self.algorithm, {})
         needs_means = isinstance(algorithm, pc.KMeans) or algorithm == pc.Linkage("ward")
         return objective.needs_matrix and not (objective.needs_coordinates or needs_means or self.standardise)
@@ -114,23 +114,24 @@ class Job:
     def _read_new(self, table: Table) -> Table | None:
         if self.classify is None:
             return None
-        shared = replace(self.reading, columns=(), exclude=(), sheet=None, skip_rows=0, skip_footer=None)
+        shared = replace(
+            self.reading, columns=(), exclude=(), sheet=None, skip_rows=0, skip_footer=None, weights=None
+        )
         return source.read(self.classify, shared, like=table.layout)
 
-    def _search(self, table: Table, metric: str) -> list[Model]:
+    def _search(self, table: Table, metric: str) -> tuple[Specification, list[Model]]:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
         paths = {"must_link": self.must_link, "cannot_link": self.cannot_link}
         pairs = {name: source.read_pairs(path, table) for name, path in paths.items() if path is not None}
-        rows = np.arange(len(table.points))
-        if metric != "auto" and not pairs:
-            rows = rows[can_be_placed(table.points, metric)]
         try:
-            algorithm = plug_ins.algorithm(self.algorithm, {})
-            settings = self.settings | pairs | {"metric": metric}
-            request = Request(settings, algorithm, stop, self.seed, sys.stderr.isatty())
-            return models.fit(source.data_of(table, metric), request, self.standardise)
+            asked = self.specify(len(table.points), **pairs)
+            request = Request(
+                asked, plug_ins.algorithm(self.algorithm, {}), stop, self.seed, sys.stderr.isatty()
+            )
+            return asked, models.fit(source.data_of(table, metric), request, table.weights, self.standardise)
         except (ValueError, MemoryError) as error:
+            rows = np.arange(len(table.points))
             raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None
 
     def _findings(self, table: Table, fitted: list[Model]) -> summary.Findings:
@@ -150,14 +151,16 @@ class Job:
             show(found.as_rows(), stderr="-" in (self.output, self.classify_output))
 
 
-def _broken_rules(result: Result, settings: dict[str, Any]) -> str:
-    """The user's own rules, if ``result`` breaks any. The default safeguards never count."""
-    given = [name for name in _RULES if settings.get(name) is not None]
+def _broken_rules(result: Result, asked: Specification) -> str:
+    """The user's own rules, if ``result`` breaks any. Giving one drops the safeguards, which never count."""
+    given = ["min_cluster_size"] * bool(asked.min_cluster_size) + [
+        rule.name for rule in asked.rules.constraints
+    ]
     if given and not result.feasible:
         return " and ".join(given)
     k = result.n_clusters
-    if k != (settings["n_clusters"] or k):
+    if k != (asked.n_clusters or k):
         return "n_clusters"
-    if k < (settings["min_clusters"] or k):
+    if k < (asked.min_clusters or k):
         return "min_clusters"
-    return "max_clusters" if k > (settings["max_clusters"] or k) else ""
+    return "max_clusters" if k > (asked.max_clusters or k) else ""

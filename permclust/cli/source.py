@@ -10,8 +10,7 @@ import numpy as np
 from permclust import progress
 from permclust._support.arrays import Ints
 from permclust._support.columns import Columns
-from permclust.classifier import can_be_placed
-from permclust.metrics import CheckedData, Gower, MetricSetting, checked, haversine
+from permclust.metrics import CheckedData, Gower, MetricSetting, can_be_placed, checked, haversine
 from permclust.model import Model
 from permclust.tables import Layout, ReadOptions, Table, read_table
 from permclust.tables.columns import listed

@@ -12,13 +12,17 @@ from typing import Any
 import numpy as np
 
 from permclust import Problem, Stop, datasets
+from permclust._support.columns import Columns
 from permclust.cli import plug_ins, source
 from permclust.cli.console import tell
 from permclust.experiment import Experiment, grid
-from permclust.model import Standardisation
+from permclust.metrics import CheckedData
+from permclust.model.model import standardisation_of
+from permclust.reduction.points import Points
 from permclust.tables import ReadOptions, Table, read_table
 from permclust.tables.columns import find
 from permclust.tables.grid import written
+from permclust.weights import Weights
 
 VERSION = 1
 _READING = [field.name for field in dataclasses.fields(ReadOptions) if field.name != "matrix"]
@@ -94,20 +98,22 @@ def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
         raise ValueError("give either file or dataset")
     settings = {key: _setting(key, entry[key]) for key in _PROBLEM if key in entry}
     metric, standardise = settings.get("metric", "euclidean"), entry.get("standardise", False)
-    categories: Collection[int] = ()
     if "file" in entry:
         table, reference = _from_file(entry, folder)
         if metric == "haversine":
             table = source.as_places(table) or table
         data = source.data_of(table, metric)
-        points, categories = data.values, data.columns.levels
+        if table.weights is not None:
+            settings["sample_weight"] = table.weights
         if "metric" in settings:
             settings["metric"] = data.metric
     else:
-        points, reference = _from_dataset(entry, folder)
-    if standardise:
-        points = Standardisation.of(points, metric, categories).transform(points)
-    return Problem(points, **settings), reference
+        values, reference = _from_dataset(entry, folder)
+        data = CheckedData(values, Columns(values.shape[1]), metric)
+    if not standardise:
+        return Problem(data.values, **settings), reference
+    points = Points.of(data, Weights.of(settings.get("sample_weight"), len(data.values)))
+    return Problem(standardisation_of(points).transform(data.values), **settings), reference
 
 
 def _setting(key: str, value: Any) -> Any:

@@ -143,6 +143,10 @@ class Findings:
             ("sizes", listed([str(size) for size in result.sizes])),
             ("outliers", self._outliers()),
             ("medoids", "" if result.medoids is None else self._lines(result.medoids)),
+            (
+                "weights",
+                "" if table.weights is None else listed([f"{total:,.6g}" for total in self._totals()]),
+            ),
             ("missing", _missing(table)),
             ("columns", listed(self.columns) + " (standardised)" * self.standardised),
             ("left out", listed([f"{name} ({why})" for name, why in self.left_out.items()], 200) or "none"),
@@ -156,6 +160,10 @@ class Findings:
         if self.classified:
             rows.append(("new", str(self.classified)))
         return rows + [("wrote", text) for text in self.written] + [("note", note) for note in self.notes]
+
+    def _totals(self) -> list[float]:
+        """The weight of each cluster."""
+        return np.bincount(self.result.labels + 1, self.table.weights)[1:].tolist()
 
     def _outliers(self) -> str:
         outliers = self.result.outliers
@@ -189,6 +197,7 @@ class Findings:
             "objective": result.objective,
             "minimised": result.minimised,
             "outliers": result.outliers.tolist(),
+            "weights": None if table.weights is None else self._totals(),
             "centroids": self._centroids(),
             "medoids": None if result.medoids is None else result.medoids.tolist(),
             "profiles": descriptions.as_dicts(self.model.profiles(), table),

@@ -17,7 +17,7 @@ class ClusterMeans:
 
     def assignment_costs(self, labels: Labels) -> Floats:
         """Each point's squared distance to each cluster's mean."""
-        centres, _ = _centres(self._geometry.points, labels)
+        centres, _ = _centres(self._geometry.points, self._geometry.weights, labels)
         return _all_squares(centres, self._geometry.columns)
 
     def expect_merges(self, labels: Labels, merges: Ints) -> None:
@@ -25,26 +25,25 @@ class ClusterMeans:
 
     def between(self, labels: Labels) -> Floats:
         """The sum over clusters a and b is |a| |b| (|mean a - mean b|² + variance a + variance b)."""
-        centres, sizes, scatters = moments(self._geometry.points, labels)
-        variances = scatters / sizes
+        centres, masses, scatters = moments(self._geometry.points, self._geometry.weights, labels)
+        variances = scatters / masses
         gaps = _all_squares(centres, np.array(centres.T, order="C"))
-        return np.outer(sizes, sizes) * (gaps + variances + variances[:, None])
+        return np.outer(masses, masses) * (gaps + variances + variances[:, None])
 
 
-def moments(points: Floats, labels: Labels) -> tuple[Floats, Ints, Floats]:
-    """Each cluster's mean, its size, and its scatter: the summed squared distance to that mean."""
-    centres, sizes = _centres(points, labels)
-    scatters = np.zeros(len(sizes))
-    _add_scatters(points, labels, centres, scatters)
-    return centres, sizes, scatters
+def moments(points: Floats, weights: Floats, labels: Labels) -> tuple[Floats, Floats, Floats]:
+    """Each cluster's mean, its mass, and its scatter: the summed, weighted squared distance to that mean."""
+    centres, masses = _centres(points, weights, labels)
+    scatters = np.zeros(len(masses))
+    _add_scatters(points, weights, labels, centres, scatters)
+    return centres, masses, scatters
 
 
-def _centres(points: Floats, labels: Labels) -> tuple[Floats, Ints]:
+def _centres(points: Floats, weights: Floats, labels: Labels) -> tuple[Floats, Floats]:
     k = int(labels.max()) + 1
-    centres = np.empty((k, points.shape[1]))
-    sizes = np.empty(k, dtype=np.int64)
-    fill_centres(points, labels, centres, sizes)
-    return centres, sizes
+    centres, masses = np.empty((k, points.shape[1])), np.empty(k)
+    fill_centres(points, weights, labels, centres, masses)
+    return centres, masses
 
 
 def _all_squares(centres: Floats, columns: Floats) -> Floats:
@@ -60,10 +59,10 @@ def _fill_squares(centres: Floats, columns: Floats, squares: Floats) -> None:
 
 
 @vector_kernel
-def _add_scatters(points: Floats, labels: Labels, centres: Floats, scatters: Floats) -> None:
+def _add_scatters(points: Floats, weights: Floats, labels: Labels, centres: Floats, scatters: Floats) -> None:
     for point in range(len(labels)):
         c = labels[point]
         square = 0.0
         for axis in range(points.shape[1]):
             square += (points[point, axis] - centres[c, axis]) ** 2
-        scatters[c] += square
+        scatters[c] += weights[point] * square

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from permclust import threads
-from permclust._support.arrays import Floats, Ints, Matrix
+from permclust._support.arrays import Floats, Ints
 from permclust.clusters.updates import Plan, Sums, add_rows, join, run_update, update
+from permclust_operators.geometry import Geometry
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
 
@@ -28,15 +29,18 @@ class ClusterSums:
         The arrays, in which a cluster's number is its slot, and not its label.
     """
 
-    def __init__(self, distances: Matrix, totals: Floats, slots: int, incremental: bool = True) -> None:
-        self.distances = distances
+    def __init__(self, geometry: Geometry, totals: Floats, slots: int, incremental: bool = True) -> None:
+        self.distances = geometry.matrix
         self.incremental = incremental
+        self._geometry = geometry
         self._allocate(totals, slots)
 
     def _allocate(self, totals: Floats, slots: int) -> None:
-        n = len(totals)
-        sizes = np.zeros(slots, dtype=np.int64)
-        self.table = Sums(totals, np.empty((slots, n)), sizes, np.zeros(n, dtype=np.int64))
+        n, geometry = len(totals), self._geometry
+        sizes, masses, labels = np.zeros(slots, dtype=np.int64), np.zeros(slots), np.zeros(n, dtype=np.int64)
+        self.table = Sums(
+            totals, np.empty((slots, n)), sizes, masses, labels, geometry.counts, geometry.weights
+        )
         self.plan = Plan.empty(slots, n)
 
     def reserve(self, slots: int) -> None:
@@ -61,14 +65,14 @@ class ClusterSums:
     def assignment_costs(self, labels: Labels) -> Floats:
         """Each point's mean distance to each cluster, not counting its distance to itself."""
         slots = self._assign_any(labels)
-        others = self.table.sizes[slots, None] - (labels == np.arange(len(slots))[:, None])
+        others = self.table.masses[slots, None] - (labels == np.arange(len(slots))[:, None])
         return self.table.sums[slots] / np.maximum(others, 1)
 
     def between(self, labels: Labels) -> Floats:
         """The summed distance between each two clusters."""
         slots = self._assign_any(labels)
         between = np.zeros((len(slots), len(slots)))
-        _sum_by_label(self.table.sums, slots, labels, between)
+        _sum_by_label(self.table.sums, self.table.weights, slots, labels, between)
         return between
 
     def expect_merges(self, labels: Labels, merges: Ints) -> None:
@@ -83,20 +87,22 @@ class ClusterSums:
         return self.plan.slot_of[:k]
 
 
-def row_totals(distances: Matrix) -> Floats:
-    """Each point's summed distance to all points."""
-    n = len(distances)
+def row_totals(geometry: Geometry) -> Floats:
+    """Each point's weighted distance to all points."""
+    n = len(geometry.matrix)
     totals, points = np.zeros(n), np.arange(n)
     width = n if n * n < THREADED_ENTRIES else math.ceil(n / threads.count())
-    threads.for_each(
-        lambda low: add_rows(distances, points, 1.0, totals[low : low + width], low), range(0, n, width)
-    )
+
+    def work(low: int) -> None:
+        add_rows(geometry.matrix, geometry.weights, points, 1.0, totals[low : low + width], low)
+
+    threads.for_each(work, range(0, n, width))
     return totals
 
 
 @kernel
-def _sum_by_label(sums: Floats, slots: Ints, labels: Labels, between: Floats) -> None:
+def _sum_by_label(sums: Floats, weights: Floats, slots: Ints, labels: Labels, between: Floats) -> None:
     for c in range(len(slots)):
         row, target = sums[slots[c]], between[c]
         for j in range(len(labels)):
-            target[np.uint64(labels[j])] += row[j]  # Unsigned, to skip the test for a negative index.
+            target[np.uint64(labels[j])] += weights[j] * row[j]  # Unsigned: no test for a negative index.

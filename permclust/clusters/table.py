@@ -13,10 +13,10 @@ class ClusterTable(Protocol):
     """
 
     def assignment_costs(self, labels: Labels) -> Floats:
-        """k by n: how badly each point would fit each cluster."""
+        """k by n: how badly each point would fit each cluster, for each unit of its weight."""
 
     def between(self, labels: Labels) -> Floats:
-        """k by k: the summed dissimilarity from the points of one cluster to those of another."""
+        """k by k: the summed, weighted dissimilarity from the points of one cluster to those of another."""
 
     def expect_merges(self, labels: Labels, merges: Ints) -> None:
         """A hint that the next partition is ``labels`` after joining each pair of points in ``merges``."""

@@ -21,20 +21,25 @@ _LARGE_TABLE = 10**5  # Sums. Fewer are copied sooner than the last slot is foun
 
 
 class Sums(NamedTuple):
-    """``sums[c, j]`` is the total distance from point j to the points in slot c, and ``totals[j]`` to all.
+    """``sums[c, j]`` is the weighted distance from point j to the points in slot c, and ``totals[j]`` to all.
 
-    ``labels`` holds each point's slot. A slot of size 0 is free, and its row means nothing.
+    ``labels`` holds each point's slot. A slot's size is the sum of its points' ``counts``, and its mass that
+    of their ``weights``. A slot of size 0 is free, and its row means nothing.
     """
 
     totals: Floats
     sums: Floats
     sizes: Ints
+    masses: Floats
     labels: Ints
+    counts: Ints
+    weights: Floats
 
     def copy(self) -> "Sums":
         """A copy. That of a large table ends at the last slot in use, since thousands may be free."""
         used = slice(self.sizes.nonzero()[0][-1] + 1 if self.sums.size > _LARGE_TABLE else None)
-        return Sums(self.totals, self.sums[used].copy(), self.sizes[used].copy(), self.labels.copy())
+        sums, sizes, masses = self.sums[used].copy(), self.sizes[used].copy(), self.masses[used].copy()
+        return Sums(self.totals, sums, sizes, masses, self.labels.copy(), self.counts, self.weights)
 
 
 class Plan(NamedTuple):
@@ -55,24 +60,30 @@ class Plan(NamedTuple):
 
 
 @lean_kernel
-def add_rows(distances: Matrix, points: Ints, sign: float, target: Floats, low: int) -> None:
-    """Add ``sign`` times the rows of ``points``, from column ``low`` on, into ``target``."""
+def add_rows(distances: Matrix, weights: Floats, points: Ints, sign: float, target: Floats, low: int) -> None:
+    """Add ``sign`` times the weighted rows of ``points``, from column ``low`` on, into ``target``."""
     high = low + len(target)
-    in_eights, in_pairs = len(points) - len(points) % 8, len(points) - len(points) % 2
+    in_eights = len(points) - len(points) % 8
     for i in range(0, in_eights, 8):  # Eight rows at a time keep more reads from memory in flight.
-        p, q = distances[points[i], low:high], distances[points[i + 1], low:high]
-        r, s = distances[points[i + 2], low:high], distances[points[i + 3], low:high]
-        t, u = distances[points[i + 4], low:high], distances[points[i + 5], low:high]
-        v, w = distances[points[i + 6], low:high], distances[points[i + 7], low:high]
+        a, b, c, d = points[i], points[i + 1], points[i + 2], points[i + 3]
+        e, f, g, h = points[i + 4], points[i + 5], points[i + 6], points[i + 7]
+        row_a, row_b = distances[a, low:high], distances[b, low:high]
+        row_c, row_d = distances[c, low:high], distances[d, low:high]
+        row_e, row_f = distances[e, low:high], distances[f, low:high]
+        row_g, row_h = distances[g, low:high], distances[h, low:high]
+        weight_a, weight_b, weight_c, weight_d = weights[a], weights[b], weights[c], weights[d]
+        weight_e, weight_f, weight_g, weight_h = weights[e], weights[f], weights[g], weights[h]
         for j in range(len(target)):
-            first = np.float64(p[j]) + np.float64(q[j]) + np.float64(r[j]) + np.float64(s[j])
-            second = np.float64(t[j]) + np.float64(u[j]) + np.float64(v[j]) + np.float64(w[j])
+            first = weight_a * row_a[j] + weight_b * row_b[j] + weight_c * row_c[j] + weight_d * row_d[j]
+            second = weight_e * row_e[j] + weight_f * row_f[j] + weight_g * row_g[j] + weight_h * row_h[j]
             target[j] += sign * (first + second)
     for i in range(in_eights, len(points), 2):
-        has_partner = i < in_pairs
-        p, q = distances[points[i], low:high], distances[points[i + has_partner], low:high]
+        has_partner = i + 1 < len(points)
+        a, b = points[i], points[i + has_partner]
+        row_a, row_b = distances[a, low:high], distances[b, low:high]
+        weight_a, weight_b = weights[a], weights[b] * has_partner
         for j in range(len(target)):
-            target[j] += sign * (np.float64(p[j]) + (np.float64(q[j]) if has_partner else 0.0))
+            target[j] += sign * (weight_a * row_a[j] + weight_b * row_b[j])
 
 
 @lean_inner_kernel
@@ -85,11 +96,12 @@ def clear(target: Floats) -> None:
 @lean_kernel
 def join(table: Sums, merges: Ints) -> None:
     """Join the clusters of each pair of points in ``merges``, by adding their sums."""
-    sums, sizes, labels = table.sums, table.sizes, table.labels
+    sums, sizes, masses, labels = table.sums, table.sizes, table.masses, table.labels
     for i in range(len(merges)):
         a, b = labels[merges[i, 0]], labels[merges[i, 1]]
         sizes[b] += sizes[a]
-        sizes[a] = 0
+        masses[b] += masses[a]
+        sizes[a], masses[a] = 0, 0.0
         source, target = sums[a], sums[b]
         for j in range(len(labels)):
             target[j] += source[j]
@@ -132,7 +144,12 @@ def plan_update(table: Sums, wanted: Ints, plan: Plan) -> int:
         afresh = sizes[c] == 0 or stay <= leave
         rows = enter + (stay if afresh else leave)
         methods[c] = _KEEP if rows == 0 else _AFRESH if afresh else _ADJUST
-        sizes[c] = stay + enter
+        size, mass = 0, 0.0
+        for i in range(bounds[c * RUNS + _STAY], bounds[c * RUNS + _LEAVE]):
+            member = np.uint64(points[i])
+            size += table.counts[member]
+            mass += table.weights[member]
+        sizes[c], table.masses[c] = size, mass
         k += sizes[c] > 0
         total_rows += rows
         if rows > most_rows:
@@ -185,11 +202,11 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
             leave, end = bounds[c * RUNS + _LEAVE], bounds[(c + 1) * RUNS]
             if methods[c] == _AFRESH:
                 clear(row)
-                add_rows(distances, points[stay:leave], 1.0, row, low)
+                add_rows(distances, table.weights, points[stay:leave], 1.0, row, low)
                 continue
             if methods[c] == _ADJUST:
-                add_rows(distances, points[enter:leave], 1.0, row, low)
-                add_rows(distances, points[leave:end], -1.0, row, low)
+                add_rows(distances, table.weights, points[enter:leave], 1.0, row, low)
+                add_rows(distances, table.weights, points[leave:end], -1.0, row, low)
             else:
                 for j in range(len(row)):
                     row[j] = totals[j]
@@ -205,7 +222,7 @@ def run_update(distances: Matrix, table: Sums, plan: Plan, low: int, high: int) 
             if cancelled:
                 fresh = plan.scratch[low:high]
                 clear(fresh)
-                add_rows(distances, points[stay:leave], 1.0, fresh, low)
+                add_rows(distances, table.weights, points[stay:leave], 1.0, fresh, low)
                 for j in range(len(row)):
                     row[j] = fresh[j] if row[j] < _CANCELLED * totals[j] else row[j]
 

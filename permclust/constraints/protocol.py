@@ -3,17 +3,15 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from permclust._support import checks
+from permclust._support import checks, partitions
 from permclust._support.arrays import Ints
 from permclust.clusters.table import ClusterTable
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 @dataclass(slots=True)
@@ -31,13 +29,13 @@ class Partition:
     """
 
     labels: Labels
-    problem: "Problem"
+    problem: ProblemView
     table: ClusterTable
 
     @property
     def sizes(self) -> Ints:
-        """The number of points in each cluster."""
-        return np.bincount(self.labels)
+        """The number of rows in each cluster."""
+        return partitions.sizes_in_rows(self.labels, self.problem.geometry.counts)
 
 
 class Constraint:
@@ -69,14 +67,14 @@ class Constraint:
         return partition.labels
 
 
-ConstraintSetting: TypeAlias = Constraint | Callable[[Labels, "Problem"], bool]
+ConstraintSetting: TypeAlias = Constraint | Callable[[Labels, ProblemView], bool]
 
 
 @dataclass(frozen=True)
 class Predicate(Constraint):
     """A constraint made from a function that says whether it is met."""
 
-    is_met: Callable[[Labels, "Problem"], bool]
+    is_met: Callable[[Labels, ProblemView], bool]
 
     @property
     def name(self) -> str:

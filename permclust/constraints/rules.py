@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust.constraints.assignment import Assignment
 from permclust.constraints.links import Links
-from permclust.constraints.pairs import CannotLink, MustLink
+from permclust.constraints.pairs import CannotLink, MustLink, count_together
 from permclust.constraints.protocol import Constraint
 from permclust.constraints.sizes import Ceiling, Limits
+from permclust_operators.protocols import Labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,18 +73,26 @@ class Rules:
         """The assignment that keeps these rules, and the floor of ``limits``."""
         return Assignment(self.links, limits.floor, self.ceiling)
 
-    def as_settings(self) -> dict[str, Any]:
-        """The arguments of `Problem` that give these rules, in a form that can be stored and compared."""
-        return {
-            "max_cluster_size": self.max_size,
-            "must_link": tuple(map(tuple, self.must_link.tolist())) or None,
-            "cannot_link": tuple(map(tuple, self.cannot_link.tolist())) or None,
+    def broken_by(self, labels: Labels) -> list[Constraint]:
+        """The `constraints` that a label for each point fails. One of -1 is in no cluster."""
+        fails: dict[type, Any] = {
+            Ceiling: partitions.sizes(labels).max() > self.ceiling,
+            MustLink: count_together(self.must_link, labels) < len(self.must_link),
+            CannotLink: count_together(self.cannot_link, labels) > 0,
         }
+        return [rule for rule in self.constraints if fails[type(rule)]]
 
     def among(self, points: Ints, max_size: int | None) -> "Rules":
-        """The rules for some ``points``, which are in order and include the `named`, with a new size."""
-        if len(points) == self.n and max_size == self.max_size:
+        """The rules for some ``points``, with a new size. A pair that names any other is dropped."""
+        if not len(self.named):
+            return Rules(len(points), max_size, self.must_link, self.cannot_link)
+        if max_size == self.max_size and np.array_equal(points, np.arange(self.n)):
             return self
-        must_link = np.searchsorted(points, self.must_link)
-        cannot_link = np.searchsorted(points, self.cannot_link)
-        return Rules(len(points), max_size, must_link, cannot_link)
+        places = np.full(self.n, -1)
+        places[points] = np.arange(len(points))
+        must_link, cannot_link = places[self.must_link], places[self.cannot_link]
+        return Rules(len(points), max_size, _whole(must_link), _whole(cannot_link))
+
+
+def _whole(pairs: Ints) -> Ints:
+    return pairs[(pairs >= 0).all(axis=1)]

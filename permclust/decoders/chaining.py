@@ -1,21 +1,17 @@
 """Writes a partition as a path whose longest edges are the joins between its clusters."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permclust._support.arrays import ZERO, Ints, Matrix
+from permclust.view import ProblemView
 from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels, Permutation
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _SAFE_SHARE = 0.5  # An edge inside a cluster is left alone once it is this share of the shortest join.
 _REORDERINGS_PER_CLUSTER = 4
 
 
-def grouped(labels: Labels, problem: "Problem") -> Permutation:
+def grouped(labels: Labels, problem: ProblemView) -> Permutation:
     """The points sorted by label, and within a cluster as the problem's short path visits them."""
     path = problem.space.path
     keys = labels[path]
@@ -24,7 +20,7 @@ def grouped(labels: Labels, problem: "Problem") -> Permutation:
     return path[keys.argsort(kind="stable")]
 
 
-def chain(labels: Labels, problem: "Problem") -> Permutation:
+def chain(labels: Labels, problem: ProblemView) -> Permutation:
     """Put far clusters side by side, meet at their far ends, and shorten any edge that rivals a join."""
     distances, sizes = problem.distances, np.bincount(labels)
     middles = grouped(labels, problem)[sizes.cumsum() - (sizes + 1) // 2]

@@ -4,7 +4,7 @@ The paper says only that long edges mark the borders of clusters, so both rules 
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,17 +12,15 @@ from permclust._support import checks
 from permclust._support.arrays import Ints, Matrix
 from permclust.decoders.chaining import chain
 from permclust.decoders.protocol import BatchDecoder, Candidates
+from permclust.view import ProblemView
 from permclust_operators.jit import inner_kernel, kernel
 from permclust_operators.protocols import Labels, Permutation
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _UNCUTTABLE = -1
 
 
 class _PathDecoder(BatchDecoder):
-    def encode(self, labels: Labels, problem: "Problem") -> Permutation:
+    def encode(self, labels: Labels, problem: ProblemView) -> Permutation:
         """Short paths through the clusters, joined by long edges. Not every partition can be written so."""
         return chain(labels, problem)
 
@@ -35,7 +33,7 @@ class LongEdges(_PathDecoder, trusted=True):
     Of equal edges the earlier is cut first, and of equal scores the fewer clusters win.
     """
 
-    def candidates(self, permutations: Ints, problem: "Problem") -> Candidates:
+    def candidates(self, permutations: Ints, problem: ProblemView) -> Candidates:
         """The finest cut of each permutation, and the way back to the coarsest."""
         fewest, most = problem.limits.fewest, problem.limits.most
         cuts = _cut(permutations, problem, fewest)
@@ -57,13 +55,13 @@ class Threshold(_PathDecoder, trusted=True):
     def __post_init__(self) -> None:
         checks.number("z", self.z)
 
-    def check(self, problem: "Problem") -> None:
+    def check(self, problem: ProblemView) -> None:
         """Refuse a problem that fixes the least number of clusters."""
         for name in ("n_clusters", "min_clusters"):
-            if problem.settings[name] is not None:
+            if getattr(problem.specification, name) is not None:
                 raise ValueError(f"Threshold finds k itself, so it cannot honour {name}; use LongEdges")
 
-    def candidates(self, permutations: Ints, problem: "Problem") -> Candidates:
+    def candidates(self, permutations: Ints, problem: ProblemView) -> Candidates:
         """The one cut of each permutation."""
         return Candidates(_cut(permutations, problem, 1, float(self.z)).labels)
 
@@ -76,7 +74,7 @@ class _Cuts(NamedTuple):
     counts: Ints
 
 
-def _cut(paths: Ints, problem: "Problem", needed: int, z: float | None = None) -> _Cuts:
+def _cut(paths: Ints, problem: ProblemView, needed: int, z: float | None = None) -> _Cuts:
     count, n = paths.shape
     cuts = _Cuts(
         labels=np.empty((count, n), dtype=np.int64),
@@ -84,7 +82,8 @@ def _cut(paths: Ints, problem: "Problem", needed: int, z: float | None = None) -
         counts=np.empty(count, dtype=np.int64),
     )
     lengths = np.zeros(n, dtype=np.float32)
-    rule = needed, problem.limits.floor, z is not None, z or 0.0
+    floor = min(problem.limits.floor, n // needed)  # Only merged points, for `complete`, can be so few.
+    rule = needed, floor, z is not None, z or 0.0
     _cut_paths(problem.distances, paths, *rule, lengths, lengths.view(np.int32), cuts)
     return cuts
 

@@ -1,13 +1,11 @@
 """What a decoder is."""
 
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from permclust._support import checks, partitions
 from permclust._support.arrays import Ints
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels, Permutation
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 class Decoder(Protocol):
@@ -19,9 +17,12 @@ class Decoder(Protocol):
     - ``encode(labels, problem)``, a permutation that decodes to ``labels``;
     - ``candidates(permutations, problem)``, which decodes the rows of an array at once into `Candidates`;
     - ``check(problem)``, which raises if it cannot serve the problem.
+
+    With ``takes_weights = True`` it declares that it counts a point as ``problem.counts`` rows towards the
+    least size, so that equal rows may become one point.
     """
 
-    def decode(self, permutation: Permutation, problem: "Problem") -> Labels:
+    def decode(self, permutation: Permutation, problem: ProblemView) -> Labels:
         """A whole number for each of the ``problem.n_points`` points, the same within a cluster."""
 
 
@@ -40,7 +41,7 @@ class Candidates(NamedTuple):
     labels: Ints
     merges: list[Ints] | None = None
 
-    def best_of_first(self, problem: "Problem") -> Labels:
+    def best_of_first(self, problem: ProblemView) -> Labels:
         """The numbered labels of the best partition on offer for the first permutation."""
         labels = partitions.numbered(self.labels[0])[0]
         if self.merges is None or not len(self.merges[0]):
@@ -52,26 +53,29 @@ class Candidates(NamedTuple):
 class BatchDecoder:
     """A base for decoders that cut many permutations in one call. A subclass writes `candidates`.
 
-    ``class Mine(BatchDecoder, trusted=True)`` declares that its output needs no checks. Trust is not
-    inherited. A subclass that overrides `decode` alone has each permutation decoded by that.
+    ``class Mine(BatchDecoder, trusted=True)`` declares that its output needs no checks. Neither trust
+    nor ``takes_weights`` is inherited. A subclass that overrides `decode` alone has each permutation decoded
+    by that.
     """
 
     trusted: ClassVar[bool] = False
     batched: ClassVar[bool] = True
+    takes_weights: ClassVar[bool] = False
 
     def __init_subclass__(cls, trusted: bool = False) -> None:
         cls.trusted = trusted
+        cls.takes_weights = vars(cls).get("takes_weights", False)
         cls.batched = cls.decode is BatchDecoder.decode or "candidates" in vars(cls)
 
-    def n_genes(self, problem: "Problem") -> int:
+    def n_genes(self, problem: ProblemView) -> int:
         """The length of a permutation."""
         return problem.n_points
 
-    def candidates(self, permutations: Ints, problem: "Problem") -> Candidates:
+    def candidates(self, permutations: Ints, problem: ProblemView) -> Candidates:
         """What each row of ``permutations`` can be cut into."""
         raise NotImplementedError
 
-    def decode(self, permutation: Permutation, problem: "Problem") -> Labels:
+    def decode(self, permutation: Permutation, problem: ProblemView) -> Labels:
         """A label for each point."""
         checked = checks.permutation(permutation, self.n_genes(problem))
         return self.candidates(checked[None], problem).best_of_first(problem)

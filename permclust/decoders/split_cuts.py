@@ -1,7 +1,7 @@
 """Kernels that cut a path into the segments of least scatter.
 
-A segment's scatter is its points' summed squared distance to their mean. From prefix sums it takes O(d):
-the sum of the squares, less the square of the sum over the size. A cut at position i comes before path[i].
+A segment's scatter is its points' weighted squared distance to their mean. From prefix sums it takes O(d):
+the sum of the squares, less the square of the sum over the mass. A cut at position i comes before path[i].
 """
 
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from permclust._support.arrays import Floats, Ints, Matrix
 from permclust_operators.jit import kernel, vector_kernel
 
 _FORBIDDEN = np.float32(1e30)  # Above any scatter of points within the unit cube, and finite when summed.
+_NO_MASS = 1e-9  # Weights have a mean of 1. A segment with less than this has only rounding for a scatter.
 _SLIDING_ROUNDS = 3  # Nearly every cut is at rest after the first.
 #: Loops over the places run in whole multiples of this, so that vector code leaves no scalar remainder.
 LANES = 32
@@ -31,6 +32,7 @@ class Prefixes(NamedTuple):
 
     sums: Floats  # A row for each position, and a column for each axis.
     squares: Floats
+    masses: Floats
     edges: Floats
 
 
@@ -44,25 +46,30 @@ class Places(NamedTuple):
     counts: Floats  # The positions again, as floats.
     sums: Floats  # The prefix sums at the places: a row for each axis.
     squares: Floats
+    masses: Floats
     gaps: Floats  # Scratch.
     costs: Matrix  # costs[w, i] is the scatter from place i to place i + w.
     least: Matrix  # least[c, i] is the least scatter from place i to the end, in c segments.
 
 
 @kernel
-def split_each(points: Floats, paths: Ints, sizes: Sizes, n_spans: int, labels: Ints) -> None:
+def split_each(
+    points: Floats, weights: Floats, paths: Ints, sizes: Sizes, n_spans: int, labels: Ints
+) -> None:
     """Set ``labels[row, k - sizes.fewest]`` to the best cut of ``paths[row]`` into k segments.
 
     Cuts are first tried only at the places that divide a path into ``n_spans`` spans.
     """
     n, n_axes = points.shape
-    prefixes = Prefixes(sums=np.empty((n + 1, n_axes)), squares=np.empty(n + 1), edges=np.empty(n))
+    prefixes = Prefixes(
+        sums=np.empty((n + 1, n_axes)), squares=np.empty(n + 1), masses=np.empty(n + 1), edges=np.empty(n)
+    )
     places = _new_places(n_spans, n_axes, sizes.most)
     cuts = np.empty(sizes.most + 1, np.int64)
     reach = 2 * (n // n_spans + 1)  # No cut need slide farther than the next place.
     for row in range(len(paths)):
         path = paths[row]
-        _sum_along(points, path, prefixes)
+        _sum_along(points, weights, path, prefixes)
         _choose_places(prefixes, places)
 
         # No segment of the best cut can cost more than the whole of an even cut.
@@ -86,6 +93,7 @@ def _new_places(n_spans: int, n_axes: int, most: int) -> Places:
         counts=np.zeros(width),
         sums=np.zeros((n_axes, width)),
         squares=np.zeros(width),
+        masses=np.zeros(width),
         gaps=np.empty(width),
         costs=np.empty((n_spans + 1, width), np.float32),
         least=np.empty((most + 1, width), np.float32),
@@ -93,21 +101,22 @@ def _new_places(n_spans: int, n_axes: int, most: int) -> Places:
 
 
 @kernel
-def _sum_along(points: Floats, path: Ints, prefixes: Prefixes) -> None:
-    sums, squares, edges = prefixes
-    squares[0] = 0.0
+def _sum_along(points: Floats, weights: Floats, path: Ints, prefixes: Prefixes) -> None:
+    sums, squares, masses, edges = prefixes
+    squares[0], masses[0] = 0.0, 0.0
     for axis in range(points.shape[1]):
         sums[0, axis] = 0.0
     previous = np.uint64(path[0])  # Unsigned, to skip the test for a negative index.
     for i in range(len(path)):
         point = np.uint64(path[i])
-        square, edge = 0.0, 0.0
+        weight, square, edge = weights[point], 0.0, 0.0
         for axis in range(points.shape[1]):
             x = points[point, axis]
-            sums[i + 1, axis] = sums[i, axis] + x
+            sums[i + 1, axis] = sums[i, axis] + weight * x
             square += x * x
             edge += (x - points[previous, axis]) ** 2
-        squares[i + 1] = squares[i] + square
+        squares[i + 1] = squares[i] + weight * square
+        masses[i + 1] = masses[i] + weight
         edges[i] = edge
         previous = point
 
@@ -134,6 +143,7 @@ def _choose_places(prefixes: Prefixes, places: Places) -> None:
         at = positions[place]
         places.counts[place] = at
         places.squares[place] = prefixes.squares[at]
+        places.masses[place] = prefixes.masses[at]
         for axis in range(len(places.sums)):
             places.sums[axis, place] = prefixes.sums[at, axis]
 
@@ -147,6 +157,7 @@ def _padded(count: int) -> int:
 def _fill_costs(places: Places, sizes: Sizes, bound: float) -> int:
     """Fill the costs of ever wider segments until all exceed ``bound``. Returns the last width of use."""
     counts, sums, squares, gaps, costs = places.counts, places.sums, places.squares, places.gaps, places.costs
+    masses = places.masses
     floor, ceiling = np.float64(sizes.floor), np.float64(sizes.ceiling)
     n_spans = len(places.positions) - 1
     for width in range(1, n_spans + 1):
@@ -161,7 +172,8 @@ def _fill_costs(places: Places, sizes: Sizes, bound: float) -> int:
         n_useful = 0
         for i in range(n_starts):
             size = counts[np.uint64(i) + ahead] - counts[i]  # Not above 0 in the padding.
-            scatter = squares[np.uint64(i) + ahead] - squares[i] - gaps[i] / max(size, 1.0)
+            mass = masses[np.uint64(i) + ahead] - masses[i]
+            scatter = squares[np.uint64(i) + ahead] - squares[i] - gaps[i] / max(mass, _NO_MASS)
             n_useful += (size > 0) & (size <= ceiling) & (scatter <= bound)
             allowed = (floor <= size) & (size <= ceiling)
             costs[width, i] = np.float32(abs(scatter)) if allowed else _FORBIDDEN  # Rounding may go below 0.
@@ -208,7 +220,7 @@ def _trace_back(places: Places, k: int, widest: int, cuts: Ints) -> None:
 @kernel
 def _slide(prefixes: Prefixes, sizes: Sizes, k: int, reach: int, cuts: Ints) -> None:
     """Move each cut in turn to its best position within ``reach``, be that one of the places or not."""
-    sums = prefixes.sums
+    sums, masses = prefixes.sums, prefixes.masses
     for _ in range(_SLIDING_ROUNDS):
         moved = False
         for c in range(1, k):
@@ -217,15 +229,15 @@ def _slide(prefixes: Prefixes, sizes: Sizes, k: int, reach: int, cuts: Ints) -> 
             high = min(here + reach, stop - sizes.floor, start + sizes.ceiling)
             greatest = -1.0
             for at in range(low, high + 1):
-                # The scatter that the cut removes, times the size of the two segments together.
-                before, after = at - start, stop - at
+                # The scatter that the cut removes, times the mass of the two segments together.
+                before, after = masses[at] - masses[start], masses[stop] - masses[at]
                 gap = 0.0
                 for axis in range(sums.shape[1]):
                     middle = sums[np.uint64(at), axis]
                     left = middle - sums[np.uint64(start), axis]
                     right = sums[np.uint64(stop), axis] - middle
                     gap += (left * after - right * before) ** 2
-                gain = gap / (before * after)
+                gain = gap / max(before * after, _NO_MASS)
                 cuts[c] = at if gain > greatest else cuts[c]
                 greatest = max(greatest, gain)
             moved |= cuts[c] != here
@@ -245,8 +257,9 @@ def _total_scatter(prefixes: Prefixes, cuts: Ints, k: int) -> float:
     total = prefixes.squares[cuts[k]]
     for c in range(k):
         start, stop = cuts[c], cuts[c + 1]
+        mass = max(prefixes.masses[stop] - prefixes.masses[start], _NO_MASS)
         for axis in range(sums.shape[1]):
-            total -= (sums[stop, axis] - sums[start, axis]) ** 2 / (stop - start)
+            total -= (sums[stop, axis] - sums[start, axis]) ** 2 / mass
     return total
 
 

@@ -1,24 +1,21 @@
 """Coordinates for the points of any problem, in which `Split` measures scatter."""
 
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from permclust._support.arrays import Floats, Matrix, frozen
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
-    from permclust.problem.space import SearchSpace
+from permclust.reduction.space import SearchSpace
+from permclust.view import ProblemView
 
 _LANDMARKS = 128
 _MOST_AXES = 32  # Decoding takes time in proportion to their number.
 _LEAST_VARIANCE = 1e-6  # As a share of the first axis's. A thinner axis may be only the matrix's rounding.
 
-_BY_SPACE: "WeakKeyDictionary[SearchSpace, Floats]" = WeakKeyDictionary()
+_BY_SPACE: WeakKeyDictionary[SearchSpace, Floats] = WeakKeyDictionary()
 
 
-def embedding(problem: "Problem") -> Floats:
+def embedding(problem: ProblemView) -> Floats:
     """A read-only row for each point, from -1 to 1. It is built once for each search space.
 
     These are the points' own coordinates if the problem has no matrix, and otherwise imitate the matrix.

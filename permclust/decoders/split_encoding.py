@@ -1,32 +1,29 @@
 """Writes a partition as a path that `Split` cuts at the joins between its clusters."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust.clusters.means import moments
 from permclust.decoders.chaining import grouped
 from permclust.decoders.split_embedding import embedding
+from permclust.view import ProblemView
 from permclust_operators.geometry import squared_distance
 from permclust_operators.jit import kernel
 from permclust_operators.moves import reverse
 from permclust_operators.protocols import Labels, Permutation
 
-if TYPE_CHECKING:
-    from permclust.problem import Problem
-
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are evenly spread however few are taken.
 _TWO_OPT_SWEEPS = 10
 
 
-def tour_of_clusters(labels: Labels, problem: "Problem") -> Permutation:
+def tour_of_clusters(labels: Labels, problem: ProblemView) -> Permutation:
     """The clusters in the order of a short tour, with the members of each well mixed.
 
     Any stretch of a mixed cluster has about the cluster's mean, so a cut inside it would gain nothing.
     """
     points = embedding(problem)
-    centres, sizes, _ = moments(points, labels)
+    centres, _, _ = moments(points, problem.geometry.weights, labels)
+    sizes = np.bincount(labels)
     order = np.arange(len(sizes))
     _short_tour(centres, order)
 

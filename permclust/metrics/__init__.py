@@ -2,7 +2,7 @@
 
 from permclust.metrics.base import Metric
 from permclust.metrics.catalogue import build
-from permclust.metrics.data import CheckedData, centroids, checked, has_coordinates
+from permclust.metrics.data import CheckedData, can_be_placed, centroids, checked, has_coordinates
 from permclust.metrics.fitted import FittedMetric
 from permclust.metrics.settings import ALONG_THE_DATA, EUCLIDEAN, Gower, MetricSetting, name_of
 
@@ -15,6 +15,7 @@ __all__ = [
     "Metric",
     "MetricSetting",
     "build",
+    "can_be_placed",
     "centroids",
     "checked",
     "has_coordinates",

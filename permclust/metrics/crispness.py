@@ -7,8 +7,8 @@ from scipy.spatial.distance import squareform
 from permclust import threads
 from permclust._support import partitions
 from permclust._support.arrays import Matrix, frozen
+from permclust.clusters.levels import best_silhouette
 from permclust.metrics.euclidean import Points
-from permclust.objectives.silhouette.hierarchy import best_silhouette
 
 _MIXING_PENALTY = 0.27
 _THREADED = 400  # Points, below which threads gain nothing.

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permclust._support import frames, partitions
-from permclust._support.arrays import Floats, Ints, blocks
+from permclust._support import frames
+from permclust._support.arrays import Floats, Ints, has_gaps, plain
 from permclust._support.columns import Columns
 from permclust._support.points import as_new_rows, as_table
 from permclust._support.sparse import is_sparse
 from permclust.metrics import haversine, precomputed
 from permclust.metrics.settings import SPARSE, Gower, MetricSetting, name_of
+from permclust_operators.adoption import fill_centres
 
 _MOST_CENTROID_CELLS = 2**24  # 128 MiB. The centroids of sparse rows are dense, and may dwarf the data.
 
@@ -62,33 +64,31 @@ def checked_new_rows(X: Any, columns: Columns, metric: MetricSetting) -> Any:
     return values
 
 
+def can_be_placed(values: Any, metric: MetricSetting) -> NDArray[np.bool_]:
+    """Which rows have at least one cell or, for places on the Earth, both."""
+    if is_sparse(values) or metric == "precomputed" or not has_gaps(values):
+        return np.ones(values.shape[0], dtype=bool)
+    gaps = np.isnan(values)
+    return ~gaps.any(axis=1) if metric == "haversine" else ~gaps.all(axis=1)
+
+
 def has_coordinates(values: Any, metric: MetricSetting) -> bool:
     """Whether checked ``values`` are dense rows of measurements, none of them missing."""
     return not (metric == "precomputed" or isinstance(metric, Gower) or is_sparse(values))
 
 
-def centroids(values: Any, metric: MetricSetting, labels: Ints) -> Floats | None:
+def centroids(values: Any, metric: MetricSetting, labels: Ints, weights: Floats) -> Floats | None:
     """The mean of each cluster, without the label -1. None where rows have no mean, or it would not fit."""
     if metric == "precomputed" or isinstance(metric, Gower):
         return None
-    sizes = partitions.sizes(labels)
+    k = int(labels.max()) + 1
     if is_sparse(values):
-        if len(sizes) * values.shape[1] > _MOST_CENTROID_CELLS:
+        if k * values.shape[1] > _MOST_CENTROID_CELLS:
             return None
         members = np.flatnonzero(labels >= 0)
-        clusters = labels[members]
-        averaging = type(values)((1 / sizes[clusters], (clusters, members)), shape=(len(sizes), len(labels)))
-        return (averaging @ values).toarray()
-    if metric == "haversine":
-        return haversine.places(_sums(haversine.unit_vectors(values), labels, len(sizes)))
-    return _sums(values, labels, len(sizes)) / sizes[:, None]
-
-
-def _sums(values: Floats, labels: Ints, k: int) -> Floats:
-    """The sum of each cluster's rows, by one `bincount` over cells for each block."""
-    width = values.shape[1]
-    sums = np.zeros((k + 1) * width)  # Outliers come first.
-    for part in blocks(len(labels), width):
-        cells = (labels[part, None] + 1) * width + np.arange(width)
-        sums += np.bincount(cells.ravel(), values[part].ravel(), len(sums))
-    return sums.reshape(-1, width)[1:]
+        summing = type(values)((weights[members], (labels[members], members)), shape=(k, len(labels)))
+        return (summing @ values).toarray() / summing.sum(axis=1)[:, None]
+    points = haversine.unit_vectors(values) if metric == "haversine" else values
+    means = np.empty((k, points.shape[1]))
+    fill_centres(plain(points), plain(weights), plain(labels), means, np.empty(k))
+    return haversine.places(means) if metric == "haversine" else means

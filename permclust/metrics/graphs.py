@@ -9,7 +9,8 @@ from permclust.clusters.spanning_tree import Tree
 from permclust.metrics.base import Rows
 from permclust.metrics.directions import ellipsoids, squared_lengths
 from permclust.metrics.euclidean import Points
-from permclust.metrics.landmarks import FEW_DIMENSIONS, nearest
+from permclust.metrics.landmarks import FEW_DIMENSIONS
+from permclust.metrics.neighbours import Index
 
 _CANDIDATES = 30  # The nearest points, from which each graph picks its neighbours.
 NEIGHBOURS = 13
@@ -20,14 +21,14 @@ _TREE_WEIGHT, _LEAST_TREE_WEIGHT = 0.1, 1e-8
 
 
 def graphs(
-    points: Points, counts: Rows, tree: Tree, n_neighbours: int = NEIGHBOURS
+    points: Points, counts: Points, tree: Tree, n_neighbours: int = NEIGHBOURS
 ) -> Iterator[sparse.csr_array]:
     """A graph of straight steps and, where directions can be seen, one that favours steps along curves.
 
     Both are symmetric and connected. ``points`` are distinct, and each stands for ``counts`` rows.
     """
     n, width = points.shape
-    near = nearest(points, points, min(_CANDIDATES + 1, n))
+    near = Index(points).neighbours(points, min(_CANDIDATES + 1, n))
     ends = np.column_stack([near, tree.parents[np.argsort(tree.order)]])
     steps = points[ends] - points[:, None]
     yield _graph(ends, np.einsum("ijk,ijk->ij", steps, steps), counts, n_neighbours)
@@ -35,7 +36,7 @@ def graphs(
         yield _graph(ends, squared_lengths(ellipsoids(points, near), ends, steps), counts, n_neighbours)
 
 
-def _graph(ends: Rows, squares: Points, counts: Rows, n_neighbours: int) -> sparse.csr_array:
+def _graph(ends: Rows, squares: Points, counts: Points, n_neighbours: int) -> sparse.csr_array:
     """Row i of ``ends`` holds i and its candidates, then its parent; ``squares`` are the squared lengths."""
     n = len(ends)
     starts = np.broadcast_to(np.arange(n)[:, None], ends.shape)

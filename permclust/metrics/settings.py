@@ -11,6 +11,7 @@ from permclust._support import checks
 
 EUCLIDEAN = ("euclidean", "l2")
 CITY_BLOCK = ("cityblock", "manhattan", "l1")
+DIRECTIONS = ("cosine", "correlation")
 #: Metrics in which the distance between two points depends on the points that lie between them.
 ALONG_THE_DATA = ("shape", "minimax")
 #: Metrics that take a sparse matrix.

@@ -33,13 +33,15 @@ class Shape(Metric):
     ----------
     points
         Finite float64 coordinates, one row a point.
+    weights
+        How many times each counts: at least once.
     """
 
-    def __init__(self, points: Points) -> None:
+    def __init__(self, points: Points, weights: Points) -> None:
         self.n_rows = len(points)
         with threads.one_blas_thread():
-            distinct, counts, self._owners = landmarks(points)
-            self._places = Euclidean(_embedding(distinct, counts, max(10, math.isqrt(len(points)))))
+            distinct, counts, self._owners = landmarks(points, weights)
+            self._places = Euclidean(_embedding(distinct, counts, max(10, math.isqrt(int(weights.sum())))))
         self.threaded = self._places.threaded
 
     def against(self, columns: Rows) -> Filler:
@@ -63,7 +65,7 @@ class Shape(Metric):
         return self._places.matrix(self._owners[rows])
 
 
-def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
+def _embedding(points: Points, counts: Points, most_clusters: int) -> Points:
     """Coordinates for distinct ``points`` in which straight distances are shape distances."""
     if len(points) < _FEWEST_POINTS:
         return points
@@ -76,7 +78,8 @@ def _embedding(points: Points, counts: Rows, most_clusters: int) -> Points:
     n_modes = min(most_clusters + 8, _MOST_MODES, len(points))
     # Even steps through the tree's order give every cluster its share of the sample.
     size = min(n, _JUDGED_PER_MODE * n_modes)
-    judged = np.repeat(tree.order, counts[tree.order])[(2 * np.arange(size) + 1) * n // (2 * size)]
+    steps = (np.arange(size) + 0.5) * (n / size)
+    judged = tree.order[counts[tree.order].cumsum().searchsorted(steps, side="right")]
     least_rows = max(n / max(100, 2 * most_clusters), min(5, n / 4))  # About a problem's default floor.
     least_size = max(2, round(least_rows * size / n))
 

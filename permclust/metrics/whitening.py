@@ -6,20 +6,23 @@ import numpy as np
 
 from permclust._support.arrays import Floats
 from permclust.metrics.base import Statistics
+from permclust.metrics.standardisation import Standardisation
 
 NAMES = ("seuclidean", "mahalanobis")
 
 
-def statistics_of(points: Floats, metric: Any) -> Statistics:
+def statistics_of(points: Floats, metric: Any, weights: Floats) -> Statistics:
     """The variances or the inverse covariance, under SciPy's names for them."""
+    mass = weights.sum()
+    standardisation = Standardisation.of(points, weights)
+    spreads = standardisation.ranges * standardisation.deviations * np.sqrt(mass / max(mass - 1, 1))
     if metric == "seuclidean":
-        variance = points.var(axis=0, ddof=min(1, len(points) - 1))
-        return {"V": np.where(variance > 0, variance, 1.0)}
-    covariance = np.atleast_2d(np.cov(points.T)) if len(points) > points.shape[1] else np.zeros((1, 1))
-    spread = np.sqrt(covariance.diagonal())
-    if not spread.all() or np.linalg.matrix_rank(covariance / np.outer(spread, spread)) < len(spread):
+        return {"V": spreads**2}
+    scores = standardisation.transform(points)
+    correlation = scores.T @ (scores * weights[:, None]) / mass
+    if np.linalg.matrix_rank(correlation) < len(correlation):
         raise ValueError("the metric 'mahalanobis' needs more rows than columns, and independent columns")
-    return {"VI": np.linalg.inv(covariance).astype(np.float64)}
+    return {"VI": np.linalg.inv(correlation) / np.outer(spreads, spreads)}
 
 
 def whitened(points: Floats, statistics: Statistics) -> Floats:

@@ -2,6 +2,5 @@
 
 from permclust.model.file import load, save
 from permclust.model.model import Model, fit
-from permclust.model.standardisation import Standardisation
 
-__all__ = ["Model", "Standardisation", "fit", "load", "save"]
+__all__ = ["Model", "fit", "load", "save"]

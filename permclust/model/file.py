@@ -23,6 +23,7 @@ from permclust._support.sparse import is_sparse
 from permclust.metrics import Gower, name_of
 from permclust.model.model import Model
 from permclust.result import Result
+from permclust.weights import Weights
 
 #: A new field that has a default needs no new format: older files get the default.
 FORMAT = 1
@@ -95,13 +96,60 @@ def _read(file: typing.BinaryIO) -> Model | None:
         document = json.loads(arrays[_DOCUMENT].tobytes()) if _DOCUMENT in arrays else {}
         if document.get("content") != _CONTENT:
             return None
-        if document["format"] > FORMAT:
-            raise _Newer(f"it is in format {document['format']}, and this reads format {FORMAT}")
+        _check_format(document["format"])
         model = _decode(document["model"], arrays)
     data = model.data
     if data.metric != "precomputed" and data.values.shape != (len(model.result.labels), data.columns.width):
         raise ValueError("its rows do not match its labels and columns")
+    Weights.of(model.sample_weight, len(model.result.labels))
     return model
+
+
+def as_state(model: Model) -> dict[str, Any]:
+    """``model`` for a pickle: versioned, and with its own classes by their stored names alone."""
+    return {"format": FORMAT, "model": _taken_apart(model)}
+
+
+def from_state(state: dict[str, Any]) -> Model:
+    """The model that `as_state` was given."""
+    try:
+        _check_format(state["format"])
+        return _put_together(state["model"])
+    except _Newer as error:
+        raise ValueError(f"this pickle is from a newer permclust: {error}. Upgrade to read it") from None
+
+
+def _taken_apart(value: Any) -> tuple[str | None, Any]:
+    if type(value) not in _CLASSES.values():
+        return None, value
+    return type(value).__name__, {name: _taken_apart(part) for name, part in _fields_of(value).items()}
+
+
+def _put_together(stored: tuple[str | None, Any]) -> Any:
+    kind, content = stored
+    return (
+        content
+        if kind is None
+        else _built(kind, {name: _put_together(part) for name, part in content.items()})
+    )
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    """Without those that are None by default and still are, which an older permclust may not know."""
+    parts = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+    return {field.name: part for field, part in parts if part is not None or field.default is not None}
+
+
+def _built(kind: str, fields: dict[str, Any]) -> Any:
+    if kind not in _CLASSES:
+        raise _Newer(f"it holds a {kind}")
+    _check_known(_CLASSES[kind], fields)
+    return _CLASSES[kind](**fields)
+
+
+def _check_format(found: int) -> None:
+    if found > FORMAT:
+        raise _Newer(f"it is in format {found}, and this reads format {FORMAT}")
 
 
 def _is_plain(value: Any) -> bool:
@@ -134,8 +182,9 @@ def _encode(value: Any, arrays: Arrays) -> Any:
         rest = dataclasses.replace(value, centroids=None)  # Those of a wide table are too many for text.
         return {"result": [result_file.encode(rest, stand_in=repr), _encode(value.centroids, arrays)]}
     if type(value) in _CLASSES.values():
-        names = [field.name for field in dataclasses.fields(value)]
-        return {type(value).__name__: {name: _encode(getattr(value, name), arrays) for name in names}}
+        return {
+            type(value).__name__: {name: _encode(part, arrays) for name, part in _fields_of(value).items()}
+        }
     raise TypeError(f"a saved model cannot hold a {type(value).__name__}")
 
 
@@ -157,10 +206,7 @@ def _decode(stored: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
         rest, centroids = content
         _check_known(Result, rest)
         return dataclasses.replace(result_file.decode(rest), centroids=_decode(centroids, arrays))
-    if kind not in _CLASSES:
-        raise _Newer(f"it holds a {kind}")
-    _check_known(_CLASSES[kind], content)
-    return _CLASSES[kind](**{name: _decode(part, arrays) for name, part in content.items()})
+    return _built(kind, {name: _decode(part, arrays) for name, part in content.items()})
 
 
 def _check_known(cls: Any, content: dict[str, Any]) -> None:

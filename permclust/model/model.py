@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust._support.points import Own, as_new_rows
+from permclust._support.points import as_new_rows
 from permclust._support.sparse import as_sparse, is_sparse
-from permclust.automatic import Clustering, Geometry, Request, find_clusters, profiles
-from permclust.classifier import Classifier, can_be_placed
-from permclust.metrics import CheckedData
+from permclust.automatic import Geometry, Request, find_clusters, profiles
+from permclust.metrics import CheckedData, can_be_placed
 from permclust.metrics.data import checked_new_rows
-from permclust.model.standardisation import Standardisation
+from permclust.metrics.standardisation import Standardisation
+from permclust.reduction.assigner import Assigner
+from permclust.reduction.near_copies import Copies, copies_of
+from permclust.reduction.points import Points
 from permclust.result import Result
 from permclust.tables.table import Layout
+from permclust.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +34,15 @@ class Model:
     alternatives
         The other results that "auto" offered.
     settings
-        Those of `Problem`, as they were given.
+        The arguments of `Problem` that it was fitted with.
     standardisation
         Applied to rows before anything else.
     layout
         How the command read its file.
     central_rows
         Each cluster's typical row, where the matrix that shows it is not kept.
+    sample_weight
+        The weight of each row, if any were given.
     """
 
     data: CheckedData
@@ -48,9 +53,7 @@ class Model:
     standardisation: Standardisation | None = None
     layout: Layout | None = None
     central_rows: Ints | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_classifier"}
+    sample_weight: Floats | None = None
 
     def read(self, X: Any) -> Any:
         """New rows as a user passes them: checked, and in the fitted columns."""
@@ -64,8 +67,19 @@ class Model:
         return new.toarray() if is_sparse(new) and not is_sparse(data.values) else new
 
     def predict(self, new: Any) -> Ints:
-        """A label for each row that `read` returned. A row with no cell at all gets -1."""
-        return self._classifier.classify(self.standardised(new))
+        """A label for each row that `read` returned: that of a row which it copies, or else the assigner's.
+
+        A row with no cell at all gets -1.
+        """
+        new = self.standardised(new)
+        labels, is_placed = np.full(new.shape[0], -1), can_be_placed(new, self.data.metric)
+        if is_placed.any():
+            placed = new if is_placed.all() else new[is_placed]
+            labels[is_placed] = self._assigner(
+                placed if self.geometry is None else self.geometry.transform(placed)
+            )
+        self._copies.relabel(new, labels)
+        return labels
 
     def standardised(self, rows: Any) -> Any:
         """``rows`` as the metric sees them."""
@@ -81,7 +95,7 @@ class Model:
 
     def profiles(self) -> list[profiles.Profile]:
         """What each cluster is."""
-        return profiles.describe(self.data, self.result, self.central_rows)
+        return profiles.describe(self.data, self.result, self._weights, self.central_rows)
 
     def layout_of_files(self) -> Layout:
         """How to read a file of new rows, even if the model was fitted to an array or a frame."""
@@ -92,54 +106,67 @@ class Model:
         categories = {names[position]: list(levels) for position, levels in columns.levels.items()}
         return Layout(names, list(range(columns.width)), categories, columns.names is not None)
 
+    @property
+    def _weights(self) -> Floats:
+        return Weights.of(self.sample_weight, len(self.result.labels)).frequencies
+
     @cached_property
-    def _classifier(self) -> Classifier:
-        metric = "euclidean" if self.data.metric == "auto" else self.data.metric
-        data = CheckedData(self.standardised(self.data.values), self.data.columns, metric)
-        return Classifier(data, self.result, self.geometry)
+    def _copies(self) -> Copies:
+        seen = replace(self.data, values=self.standardised(self.data.values))
+        return copies_of(seen, self.result.labels, self._weights)
+
+    @cached_property
+    def _assigner(self) -> Assigner:
+        values, labels, medoids = self.standardised(self.data.values), self.result.labels, self.result.medoids
+        if self.geometry is None:
+            metric = "euclidean" if self.data.metric == "auto" else self.data.metric
+            return Assigner.of(values, metric, labels, self._weights, medoids)
+        kept = np.flatnonzero(labels >= 0)
+        points, medoids = (
+            self.geometry.transform(values[kept]),
+            None if medoids is None else kept.searchsorted(medoids),
+        )
+        return Assigner.of(points, self.geometry.metric, labels[kept], self._weights[kept], medoids)
 
 
-def fit(data: CheckedData, request: Request, standardise: bool = False) -> list[Model]:
+def fit(
+    data: CheckedData, request: Request, sample_weight: Any = None, standardise: bool = False
+) -> list[Model]:
     """The model of the best clustering of ``data``, and then that of each alternative."""
-    values, columns = data.values, data.columns
-    standardisation = None
-    if standardise:
-        standardisation = Standardisation.of(values, data.metric, columns.levels)
-        values = standardisation.transform(values)
-    posed = replace(request.but(metric=data.metric), categories=tuple(columns.levels))
-    clusterings = _clusterings(values, posed)
-    results = [replace(clustering.result, columns=columns.names) for clustering in clusterings]
+    asked, weights = request.asked, Weights.of(sample_weight, data.values.shape[0])
+    points = Points.of(data, weights)
+    if asked.merges_copies:
+        points = points.merged()
+    if asked.allows_any_order:
+        points = points.sorted()  # From here on, nothing depends on the order of the rows.
+    standardisation = standardisation_of(points) if standardise else None
+    if standardisation is not None:
+        points = replace(points, data=replace(data, values=standardisation.transform(data.values)))
+    found = find_clusters(points, request)
+
     central_rows = None
     if data.metric == "precomputed":
-        central_rows = profiles.central_rows(values, results[0])
+        central_rows = profiles.central_rows(data.values, found[0][0], weights.frequencies)
         data = replace(data, values=None)
     return [
         Model(
             data,
             result,
-            clustering.geometry,
-            alternatives=tuple(other for other in results if other is not result),
-            settings=request.settings,
+            geometry,
+            alternatives=tuple(other for other, _ in found if other is not result),
+            settings=asked.as_arguments() | {"metric": data.metric},
             standardisation=standardisation,
             central_rows=central_rows,
+            sample_weight=weights.given,
         )
-        for clustering, result in zip(clusterings, results, strict=True)
+        for result, geometry in found
     ]
 
 
-def _clusterings(values: Any, request: Request) -> list[Clustering]:
-    """The best clustering and its alternatives. Rows that a named metric cannot place get the label -1."""
-    settings = request.settings
-    placed = can_be_placed(values, settings["metric"])
-    rules_name_rows = any(settings.get(name) is not None for name in ("must_link", "cannot_link"))
-    if placed.all() or settings["metric"] == "auto" or rules_name_rows or settings.get("constraints"):
-        is_table = not is_sparse(values) and settings["metric"] != "precomputed"
-        answer = find_clusters(Own(values) if is_table else values, request)
-        return [answer.best, *answer.alternatives]
-    rows = np.flatnonzero(placed)
-    result = find_clusters(values[rows], request).best.result
-    labels = np.full(len(values), -1)
-    labels[rows] = result.labels
-    details = result.details if result.medoids is None else result.details | {"medoids": rows[result.medoids]}
-    note = f"Rows that lack the cells to place them have the label -1: {len(values) - len(rows):,} of them."
-    return [Clustering(replace(result, labels=labels, details=details, notes=(*result.notes, note)))]
+def standardisation_of(points: Points) -> Standardisation:
+    """What gives each measurement of ``points`` mean 0 and variance 1."""
+    data = points.data
+    if data.metric in ("precomputed", "haversine"):
+        held = "a precomputed matrix" if data.metric == "precomputed" else "latitudes and longitudes"
+        raise ValueError(f"{held} cannot be standardised")
+    return Standardisation.of(data.values[points.rows], points.weights.frequencies, data.columns.levels)

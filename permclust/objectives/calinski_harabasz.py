@@ -1,7 +1,6 @@
 """The Calinski-Harabasz index (1974). At any one k it ranks partitions as the sum of squares does."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,13 +8,12 @@ from permclust._support.arrays import Floats, Ints
 from permclust.clusters.means import moments
 from permclust.objectives.climber import Effort, Sweep
 from permclust.objectives.protocol import Objective
-from permclust.objectives.ratios import ratio, unitless_points
+from permclust.objectives.ratios import ratio, unitless
 from permclust.objectives.sum_of_squares.climber import SumOfSquaresClimber
+from permclust.reduction.labelled import Labelled
+from permclust.view import ProblemView
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -25,31 +23,33 @@ class CalinskiHarabasz(Objective):
     needs_coordinates = True
     needs_every_partition = True
     guards = "all"
-    scores_any_rows = True
+    takes_weights = True
     thread_safe = True
 
     @property
     def name(self) -> str:
         return "calinski_harabasz"
 
-    def value(self, labels: Labels, problem: "Problem") -> float:
-        return variance_ratio(problem.space.coordinates.points, labels)
+    def value(self, labels: Labels, problem: ProblemView) -> float:
+        geometry = problem.space.coordinates
+        return variance_ratio(geometry.points, geometry.weights, labels)
 
-    def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
-        return variance_ratio(unitless_points(rows, problem), labels)
+    def value_of_rows(self, rows: Ints, labels: Labels, problem: ProblemView) -> float:
+        labelled = Labelled.of_rows(problem.space.kept, rows, labels)
+        return variance_ratio(unitless(labelled.values), labelled.weights, labelled.labels)
 
-    def climber(self, problem: "Problem") -> "CalinskiHarabaszClimber":
+    def climber(self, problem: ProblemView) -> "CalinskiHarabaszClimber":
         return CalinskiHarabaszClimber(problem.space.coordinates, problem.limits.floor)
 
 
-def variance_ratio(points: Floats, labels: Labels) -> float:
+def variance_ratio(points: Floats, weights: Floats, labels: Labels) -> float:
     """(B / (k - 1)) / (W / (n - k)), for the sums of squares B between clusters and W within them."""
-    centres, sizes, scatters = moments(points, labels)
-    n, k = len(points), len(sizes)
+    centres, masses, scatters = moments(points, weights, labels)
+    n, k = float(masses.sum()), len(masses)
     if k == 1:
         return 0.0
-    offsets = centres - sizes @ centres / n
-    between = float(sizes @ np.square(offsets).sum(axis=1))
+    offsets = centres - masses @ centres / n
+    between = float(masses @ np.square(offsets).sum(axis=1))
     return ratio(between * (n - k), float(scatters.sum()) * (k - 1))
 
 
@@ -67,9 +67,12 @@ class CalinskiHarabaszClimber:
         k = int(labels.max()) + 1
         self._least_squares = SumOfSquaresClimber(self._geometry, k, self._floor, 1.0)
         self._least_squares.start(labels)
-        return variance_ratio(self._geometry.points, labels)
+        return self._index()
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         # Measured afresh, since a running sum of squares near zero is all rounding, and it is the divisor.
         sweep = self._least_squares.sweep(effort, rng)
-        return sweep._replace(score=variance_ratio(self._geometry.points, self.labels))
+        return sweep._replace(score=self._index())
+
+    def _index(self) -> float:
+        return variance_ratio(self._geometry.points, self._geometry.weights, self.labels)

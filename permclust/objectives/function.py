@@ -2,31 +2,31 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from permclust._support import checks
 from permclust.objectives.protocol import Objective, ObjectiveFunction
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
 
-if TYPE_CHECKING:
-    from permclust.problem import Problem
-
-_being_scored: "ContextVar[Problem | None]" = ContextVar("being_scored", default=None)
+_being_scored: ContextVar[ProblemView | None] = ContextVar("being_scored", default=None)
 
 
 @dataclass(frozen=True)
 class FunctionObjective(Objective):
-    """``function(labels, problem)``, for which higher is better."""
+    """``function(labels, problem)``, for which higher is better. It may have ``takes_weights = True``."""
 
     function: ObjectiveFunction
 
     guards = "sizes"
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "takes_weights", bool(getattr(self.function, "takes_weights", False)))
+
     @property
     def name(self) -> str:
         return checks.name_of(self.function)
 
-    def value(self, labels: Labels, problem: "Problem") -> float:
+    def value(self, labels: Labels, problem: ProblemView) -> float:
         if _being_scored.get() is problem:
             raise ValueError(
                 f"the objective {self.name} asks its own problem for a score, which would never end. "

@@ -1,12 +1,8 @@
 """Keeps a climber from leaving the feasible set, where its objective's optimum lies far outside."""
 
-from typing import TYPE_CHECKING
-
 from permclust._support import partitions
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 class Gate:
@@ -16,7 +12,7 @@ class Gate:
     rewards splitting off a few points ends where the safeguards forbid, and the repair loses all its gains.
     """
 
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: ProblemView) -> None:
         # The first constraint is the limits, which every climber keeps anyway.
         self._scorer = problem.scorer() if len(problem.constraints) > 1 else None
         self._violation = 0.0

@@ -1,21 +1,20 @@
 """What an objective is."""
 
-import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from permclust._support.arrays import Ints
 from permclust.objectives.climber import Climber
 from permclust.objectives.scorer import Scorer
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 #: Rows. Beyond these, measuring every pair of a sampled problem's rows takes longer than its search.
 MOST_SCORED_EXACTLY = 30_000
+
+Guards: TypeAlias = Literal["none", "sizes", "all"]
 
 
 class Objective:
@@ -39,12 +38,11 @@ class Objective:
     guards
         The defaults that protect it from degenerate clusters. "sizes" is a floor on a cluster's size, with
         outliers set aside; "all" adds the safeguards.
-    scores_any_rows
-        Whether it has `value_of_rows`, without which a problem cannot be sampled.
+    takes_weights
+        Whether it counts each point ``problem.weights`` times. Equal rows may then become one point.
+        Otherwise ``sample_weight`` is refused. A subclass that rewrites `value` must say so again.
     thread_safe
         Whether several of its scorers and climbers may work at once, each on its own thread.
-    best_score
-        The score that no partition can exceed, if there is one.
     """
 
     minimised: bool = False
@@ -53,51 +51,62 @@ class Objective:
     needs_matrix: bool = True
     needs_every_partition: bool = False
     needs_exact_distances: bool = False
-    guards: Literal["none", "sizes", "all"] = "none"
-    scores_any_rows: bool = False
+    guards: Guards = "none"
+    takes_weights: bool = False
     thread_safe: bool = False
-    best_score: float = math.inf
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "value" in vars(cls) and "takes_weights" not in vars(cls):
+            cls.takes_weights = False
 
     @property
     def name(self) -> str:
         """What results and messages call it."""
         return type(self).__name__
 
-    def value(self, labels: Labels, problem: "Problem") -> float:
+    def value(self, labels: Labels, problem: ProblemView) -> float:
         """The objective, for a label from 0 to k-1 for each point in the search."""
         raise NotImplementedError(f"the objective {self.name} needs a method value(labels, problem)")
 
-    def climber(self, problem: "Problem") -> Climber | None:
+    def climber(self, problem: ProblemView) -> Climber | None:
         """A new incremental `Climber`. With None, local search pays a whole evaluation for each move."""
         return None
 
-    def start(self, problem: "Problem", rng: np.random.Generator) -> Labels | None:
+    def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels | None:
         """Labels from 0 to k-1 for `MergedCells` to offer in place of its own, if there are any."""
         return None
 
-    def scorer(self, problem: "Problem", incremental: bool = True) -> Scorer:
+    def scorer(self, problem: ProblemView, incremental: bool = True) -> Scorer:
         """A new `Scorer`. The default one calls `value` for each partition."""
         return Scorer(problem, incremental)
 
-    def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
-        """The objective for any ``rows`` of ``problem.X``, which need not be in the search."""
+    def value_of_rows(self, rows: Ints, labels: Labels, problem: ProblemView) -> float:
+        """The objective for any ``rows`` of ``problem.X``, which need not be in the search.
+
+        Without this method, a problem cannot be sampled.
+        """
         raise ValueError(f"the objective {self.name} needs -1 for problem.outliers, and only for them")
 
-    def estimate(self, labels: Labels, problem: "Problem") -> tuple[float, float]:
+    def estimate(self, labels: Labels, problem: ProblemView) -> tuple[float, float]:
         """The value that a sampled run reports for a label for each row, and its standard error.
 
         By default it is exact. An objective whose cost outgrows the number of rows may estimate it.
         """
         return problem.value(labels), 0.0
 
+    def centres(self, labels: Labels, problem: ProblemView) -> Ints | None:
+        """The point at the centre of each cluster, if it names any. Other rows then join the nearest."""
+        return None
+
     def unit(self, score: float) -> float:
         """What `Stop.tolerance` is a share of: the score's own size, unless it has a fixed range."""
         return abs(score)
 
-    def details(self, labels: Labels, problem: "Problem") -> dict[str, Any]:
+    def details(self, labels: Labels, problem: ProblemView) -> dict[str, Any]:
         """Entries for `Result.details`, given the final label of each row."""
         return {}
 
 
-ObjectiveFunction: TypeAlias = Callable[[Labels, "Problem"], float]
+ObjectiveFunction: TypeAlias = Callable[[Labels, ProblemView], float]
 ObjectiveSetting: TypeAlias = str | Objective | ObjectiveFunction

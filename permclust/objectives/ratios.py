@@ -1,14 +1,9 @@
 """What the indices that are ratios share."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats
 from permclust_operators.jit import kernel
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 #: Stands for an infinite ratio. A divisor this much smaller than its dividend is within rounding of zero.
 HIGHEST_RATIO = 2.0**52
@@ -22,9 +17,9 @@ def ratio(dividend: float, divisor: float) -> float:
     return dividend / divisor if divisor > dividend / HIGHEST_RATIO else HIGHEST_RATIO
 
 
-def unitless_points(rows: Ints, problem: "Problem") -> Floats:
-    """``rows`` of X, shifted and scaled so that their squares can be summed. A ratio notices neither."""
-    halved = problem.X[rows] * 0.5  # So that no finite input overflows.
+def unitless(points: Floats) -> Floats:
+    """``points``, shifted and scaled so that their squares can be summed. A ratio notices neither."""
+    halved = points * 0.5  # So that no finite input overflows.
     halved -= np.median(halved, axis=0)
     _, exponent = np.frexp(np.abs(halved).max())
     return np.ldexp(halved, -exponent)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from permclust._support import checks, partitions
 from permclust._support.arrays import Ints
@@ -10,10 +9,8 @@ from permclust.clusters.table import ClusterTable
 from permclust.constraints.protocol import Partition, total_violation
 from permclust.objectives.climber import Climber
 from permclust.objectives.ranks import Rank, best_level
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 class Scorer:
@@ -29,7 +26,7 @@ class Scorer:
 
     batch_size: int = 1
 
-    def __init__(self, problem: "Problem", incremental: bool = True) -> None:
+    def __init__(self, problem: ProblemView, incremental: bool = True) -> None:
         self.problem = problem
         self.incremental = incremental
 

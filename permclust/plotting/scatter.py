@@ -46,7 +46,7 @@ def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: boo
     if path and result.permutation is not None:
         points, _ = path_of(problem, result)
         route = problem.rows[points]
-    return draw(problem.data, result, ax, route)
+    return draw(problem.space.kept.data, result, ax, route)
 
 
 def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.int64] | None = None) -> Axes:

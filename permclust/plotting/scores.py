@@ -26,12 +26,15 @@ _MOST_KS = 25
 def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axes:
     """Draw the silhouette diagram (Rousseeuw, 1987): each cluster's points, best first, and their mean.
 
-    Silhouettes are in the problem's metric, whatever its objective. Outliers are left out. Where the result's
-    score is an estimate, they are those of a random part of the rows.
+    Silhouettes are in the problem's metric, whatever its objective. Outliers and rows of weight 0 are left
+    out, and the mean is weighted. Where the score is an estimate, a random part of the rows is drawn.
     """
     labels = labels_of(problem, result)
     kept = thinned(labels, MOST_SCORED_EXACTLY) if result.score_error else labels >= 0
+    weights = problem.space.kept.row_weights.frequencies
+    kept &= weights > 0
     values = problem.silhouettes(np.where(kept, labels, -1))[kept]
+    mean = np.average(values, weights=weights[kept])
     sizes, all_sizes = np.bincount(labels[kept]), result.sizes
     k = len(sizes)
     best_first = values[np.lexsort((-values, labels[kept]))]
@@ -43,13 +46,13 @@ def silhouettes(problem: Problem, result: Result, ax: Axes | None = None) -> Axe
     for top, bars, colour in zip(tops, by_cluster, style.colours(k), strict=True):
         _draw_bars(ax, top, bars, colour)
     ax.axvline(0, color=style.GREY, linewidth=0.8)
-    ax.axvline(values.mean(), color=style.INK, linestyle="--", linewidth=1)
+    ax.axvline(mean, color=style.INK, linestyle="--", linewidth=1)
     named = np.arange(0, k, 1 + k // _MOST_NAMED)
     ax.set_yticks((tops + sizes / 2)[named], [f"{cluster} ({all_sizes[cluster]:,})" for cluster in named])
     ax.set(xlim=(min(values.min(), 0) - 0.05, 1), ylim=(tops[-1] + sizes[-1] + gap, -gap))
     ax.set(xlabel="silhouette", ylabel="cluster (size)")
     sampled = f", estimated from {len(values):,} rows" if result.score_error else ""
-    style.title(ax, f"Mean silhouette {values.mean():.3f}{sampled}")
+    style.title(ax, f"Mean silhouette {mean:.3f}{sampled}")
     return ax
 
 
@@ -120,7 +123,7 @@ def _default_ks(problem: Problem) -> list[int]:
     low, high = problem.min_clusters, problem.max_clusters
     if problem.n_clusters is not None:
         low = min(2, low)
-        high = min(problem.count_distinct(2 * high), problem.n_points // problem.limits.floor)
+        high = min(problem.count_distinct(2 * high), problem.counts.sum() // problem.limits.floor)
     if high - low < _MOST_KS:
         return list(range(low, high + 1))
     widening = np.geomspace(low, high, _MOST_KS).round().astype(int)

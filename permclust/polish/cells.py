@@ -3,7 +3,7 @@
 import numpy as np
 
 from permclust._support.arrays import Floats
-from permclust.problem import Problem
+from permclust.view import ProblemView
 from permclust_operators.draws import below, weighted
 from permclust_operators.geometry import Geometry, squares_from
 from permclust_operators.jit import vector_kernel
@@ -16,10 +16,13 @@ HIGHEST_POWER = 16
 _DISTANCES_PER_CALL = 2**26  # Ctrl-C and the clock must wait for a call.
 
 
-def cover(problem: Problem, count: int, power: int | None, rng: np.random.Generator) -> tuple[Labels, int]:
+def cover(
+    problem: ProblemView, count: int, power: int | None, rng: np.random.Generator
+) -> tuple[Labels, int]:
     """Label each point by its nearest seed. Also returns the number of seeds: fewer only if points repeat.
 
-    A seed is drawn by a ``power`` of its distance from those before: 0, 2, 4, 8 or 16, or None to choose.
+    A seed is drawn by its weight, times a ``power`` of its distance from those before: 0, 2, 4, 8 or 16, or
+    None to choose.
     """
     n = problem.n_points
     seed = below(n, rng)
@@ -63,7 +66,7 @@ def _add_seeds(
             weight *= weight if power > 2 else 1.0
             weight *= weight if power > 4 else 1.0
             weight *= weight if power > 8 else 1.0
-            weights[j] = weight
+            weights[j] = weight * geometry.weights[j]
         seed = weighted(weights, draws[i])
         if nearest[seed] == 0:
             return i

@@ -50,7 +50,7 @@ class Climb:
 
     def __init__(self, settings: "LocalSearch", workspace: Workspace) -> None:
         self.workspace = workspace
-        self._problem = problem = workspace.scorer.problem
+        self._problem = problem = workspace.problem
         self.climber = climber = workspace.scorer.climber()
         self._incremental = None if climber is None else IncrementalClimb(climber, settings, workspace)
         self._general = GeneralClimb(settings, workspace)
@@ -71,7 +71,7 @@ class Climb:
         found = self._incremental(*task)
         if found.feasible:
             return Optimum(found)
-        return Optimum(self._recover(found, task), was_repaired=self._problem.feasible_set.has_safeguards)
+        return Optimum(self._recover(found, task), was_repaired=self._problem.specification.has_safeguards)
 
     def starting_point(self, solution: Solution) -> Solution:
         """``solution`` within the problem's limits, and built first if it is only planned."""
@@ -111,7 +111,7 @@ class Climb:
             if found.feasible and np.bincount(found.labels).min() > self._problem.limits.floor:
                 return found
         found = constrained(found, task.tries, task.incumbent)
-        needs_general = self._incremental is None or self._problem.settings["constraints"]
+        needs_general = self._incremental is None or self._problem.specification.constraints
         if needs_general and self._pays_for_another():
             found = self._general(max(self._mended(found), found, key=by_rank), task.tries)
         return found
@@ -125,7 +125,7 @@ class Climb:
             if found.feasible:
                 self._last_repair = infeasible, found.clone()  # The run may change the one that it is given.
                 self._repairs.remember(*self._last_repair)
-        if self._problem.settings["constraints"] and not found.feasible and self._pays_for_another():
+        if self._problem.specification.constraints and not found.feasible and self._pays_for_another():
             found = self._general(max(self._mended(task.start), found, key=by_rank), task.tries)
         return found
 

@@ -35,7 +35,7 @@ class ConstrainedClimb:
 
     def __init__(self, assignment: Assignment, settings: "LocalSearch", workspace: Workspace) -> None:
         self._assignment, self._links, self._rng = assignment, assignment.links, workspace.rng
-        self._problem, self._scorer, self._workspace = workspace.scorer.problem, workspace.scorer, workspace
+        self._problem, self._scorer, self._workspace = workspace.problem, workspace.scorer, workspace
         self._hope = _SLOW_GAINS * settings.hope
 
     def __call__(self, start: Solution, tries: int, incumbent: Rank) -> Solution:
@@ -47,7 +47,7 @@ class ConstrainedClimb:
         earlier_costs = None
         while self._can_step():
             before = self._rank
-            costs = self._assignment.group_costs(self._scorer.table.assignment_costs(self._labels))
+            costs = self._group_costs()
             if self._look_ahead(costs, earlier_costs) or self._reassign(costs):
                 earlier_costs = costs
             elif self._force_moves(costs, min(tries, _MOST_TRIES)):
@@ -58,6 +58,12 @@ class ConstrainedClimb:
             if before[0] == incumbent[0] == 0 and hoped_for < incumbent[1]:
                 break
         return Solution.of_partition(partitions.numbered(self._labels), rank=self._rank)
+
+    def _group_costs(self) -> Floats:
+        costs, geometry = self._scorer.table.assignment_costs(self._labels), self._problem.geometry
+        if not geometry.is_even:
+            costs *= geometry.weights
+        return self._assignment.group_costs(costs)
 
     def _look_ahead(self, costs: Floats, earlier_costs: Floats | None) -> bool:
         """Reassign as if the clusters had drifted on, which halves the steps of a long, slow descent."""

@@ -28,10 +28,11 @@ class GeneralClimb:
     """
 
     def __init__(self, settings: "LocalSearch", workspace: Workspace) -> None:
-        problem = workspace.scorer.problem
+        problem = workspace.problem
         self._merge, self._limits = settings.merge, problem.limits
         self._workspace, self._scorer = workspace, workspace.scorer
-        self._exchanges = bool(problem.settings["constraints"])
+        self._counts = problem.counts
+        self._exchanges = bool(problem.specification.constraints)
         budget = workspace.budget.stop.evaluations or USUAL_BUDGET
         self._most_moves = max(_FEWEST_MOVES, int(_SHARE_OF_BUDGET * budget))
 
@@ -109,7 +110,7 @@ class GeneralClimb:
     def _accept(self, labels: Labels) -> bool:
         """Score ``labels`` if they are within the limits, and move to them if they are better."""
         numbers, k, hashed = partitions.numbered(labels)
-        if not self._can_move() or not self._limits.allow(np.bincount(numbers)):
+        if not self._can_move() or not self._limits.allow(partitions.sizes_in_rows(numbers, self._counts)):
             return False
         self._moves_left -= 1
         self._workspace.budget.spend(computed=1)

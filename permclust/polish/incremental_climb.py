@@ -23,9 +23,9 @@ class IncrementalClimb:
 
     def __init__(self, climber: Climber, settings: "LocalSearch", workspace: Workspace) -> None:
         self._climber, self._settings, self._workspace = climber, settings, workspace
-        self._problem, self._scorer = workspace.scorer.problem, workspace.scorer
+        self._problem, self._scorer = workspace.problem, workspace.scorer
         # Under a user's rules, an optimum that breaks them is the start of another climb instead.
-        self._is_repaired = self._problem.feasible_set.has_safeguards
+        self._is_repaired = self._problem.specification.has_safeguards
         self._subject = f"the climber of {self._problem.objective_name}"
 
     def __call__(self, start: Solution, tries: int, thorough: bool, incumbent: Rank) -> Solution:

@@ -32,7 +32,7 @@ _MOST_LESSONS = 64  # For a lane that is seldom used, older ones are out of date
 
 def lanes_for(problem: Problem) -> int:
     """How many climbs may run at once; 0 if they must run one by one."""
-    is_safe = problem.objective.thread_safe and not problem.settings["constraints"]
+    is_safe = problem.objective.thread_safe and not problem.specification.constraints
     if not is_safe or problem.n_points < _FEWEST_POINTS:
         return 0
     per_point = _VECTORS + problem.limits.most * problem.objective.needs_matrix
@@ -87,7 +87,8 @@ class Lanes:
         loan = evaluator.budget.lend(evaluations)
         if self._n_taken == len(self._lanes):
             scorer = evaluator.problem.scorer(evaluator.scorer.incremental)
-            self._lanes.append(Lane(Climb(self._settings, Workspace(scorer, loan, self._rng.spawn(1)[0]))))
+            workspace = Workspace(evaluator.problem, scorer, loan, self._rng.spawn(1)[0])
+            self._lanes.append(Lane(Climb(self._settings, workspace)))
         lane = self._lanes[self._n_taken]
         lane.prepare(loan)
         self._n_taken += 1

@@ -13,6 +13,7 @@ from permclust.objectives import Scorer
 from permclust.polish.cells import cover
 from permclust.polish.recipes import Recipe, first_recipe, later_recipe
 from permclust.problem import Problem
+from permclust.reduction import sampling
 from permclust.search.evaluator import Evaluator
 from permclust.search.solution import Builder
 from permclust_operators.protocols import Labels, Permutation
@@ -95,7 +96,7 @@ class _Starts:
         Clusters of few points fit a sample better than they fit other rows. So starts go beyond the square
         root of its size only if the first is best there, and still is on rows that were held out.
         """
-        problem, k = scorer.problem, int(first.max()) + 1
+        problem, k = self._evaluator.problem, int(first.max()) + 1
         usual = math.isqrt(problem.n_points)
         if not self._limits.fewest < usual < self._limits.most:
             return first
@@ -111,5 +112,10 @@ class _Starts:
 
 
 def _held_out_score(labels: Labels, problem: Problem) -> float:
-    value = problem.objective.value_of_rows(*problem.row_map.held_out(labels), problem)
+    """The score of as many points as the sample has, from outside it."""
+    kept, sample = problem.space.kept, problem.space.sample.points
+    drawn, _ = sampling.draw(kept.weights, 2 * len(sample), seed=1)
+    others = np.sort(drawn[~np.isin(drawn, sample)][: len(sample)])
+    _, nearest = np.unique(problem.extension(labels).of(others), return_inverse=True)
+    value = problem.objective.value_of_rows(kept.rows[others], nearest, problem)
     return -value if problem.objective.minimised else value

@@ -41,14 +41,14 @@ class Polisher(Improver):
     def __init__(self, settings: "LocalSearch", evaluator: Evaluator, rng: np.random.Generator) -> None:
         self._settings, self._evaluator = settings, evaluator
         self._problem, self._budget = evaluator.problem, evaluator.budget
-        self._climb = Climb(settings, Workspace(evaluator.scorer, evaluator.budget, rng))
+        self._climb = Climb(settings, Workspace(evaluator.problem, evaluator.scorer, evaluator.budget, rng))
         self._lanes = Lanes(settings, evaluator, rng)
         self.works_side_by_side = lanes_for(self._problem) > 0
         self._incumbent = WORST
         self._optima = Memo(self._problem.n_points)
         self._intensified: int | None = None
         # Once a decoder has failed to express an optimum, only what it decodes to counts.
-        self._encodes_all = hasattr(self._problem.decoder, "encode")
+        self._encodes_all = self._problem.decoding.encodes
 
     def restart(self) -> None:
         self._incumbent = WORST

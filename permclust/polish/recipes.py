@@ -46,7 +46,9 @@ class Recipe(NamedTuple):
         if n_cells <= self.fewest:
             return cells
         between = scorer.table.between(cells)
-        merges, forced = agglomerate(cells, between, self.cost, problem.limits.floor, self.fewest)
+        merges, forced = agglomerate(
+            cells, problem.geometry, between, self.cost, problem.limits.floor, self.fewest
+        )
         level = min(max(forced, n_cells - self.most), len(merges))
         if level < len(merges):
             # By score alone: whole cells break rules on borders, which the climb will mend.

@@ -7,16 +7,16 @@ import numpy as np
 from permclust._support.arrays import Ints
 from permclust.constraints.links import adjacency
 from permclust.constraints.rules import Rules
-from permclust.problem.requested import RequestedLimits
+from permclust.problem.specification import Specification
 
 _ROWS_SHOWN = 12
 
 
-def first_contradiction(rules: Rules, requested: RequestedLimits) -> str | None:
+def first_contradiction(rules: Rules, asked: Specification) -> str | None:
     """Why no partition can keep the ``rules`` and the limits, or None if no reason is seen."""
     if not rules.constraints:
         return None
-    for reasons in (_in_pairs(rules), _in_sizes(rules, requested), _in_k(rules, requested)):
+    for reasons in (_in_pairs(rules), _in_sizes(rules, asked), _in_k(rules, asked)):
         if (reason := next(reasons, None)) is not None:
             return reason
     return None
@@ -32,8 +32,8 @@ def _in_pairs(rules: Rules) -> Iterator[str]:
             yield f"cannot_link parts rows {first} and {second}, but must_link joins them, by rows {chain}"
 
 
-def _in_sizes(rules: Rules, requested: RequestedLimits) -> Iterator[str]:
-    links, floor = rules.links, requested.min_cluster_size or 1
+def _in_sizes(rules: Rules, asked: Specification) -> Iterator[str]:
+    links, floor = rules.links, asked.min_cluster_size or 1
     if rules.max_size is not None and floor > rules.max_size:
         yield f"min_cluster_size={floor} is more than max_cluster_size={rules.max_size}"
     heaviest = links.weights.argmax()
@@ -45,19 +45,18 @@ def _in_sizes(rules: Rules, requested: RequestedLimits) -> Iterator[str]:
         )
 
 
-def _in_k(rules: Rules, requested: RequestedLimits) -> Iterator[str]:
-    weights, floor = rules.links.weights, requested.min_cluster_size or 1
-    fewest = requested.n_clusters or requested.min_clusters or 1
-    at_least = f"{'n_clusters' if requested.n_clusters else 'min_clusters'}={fewest}"
+def _in_k(rules: Rules, asked: Specification) -> Iterator[str]:
+    weights, floor = rules.links.weights, asked.min_cluster_size or 1
+    fewest = asked.n_clusters or asked.min_clusters or 1
+    at_least = f"{'n_clusters' if asked.n_clusters else 'min_clusters'}={fewest}"
     if len(weights) < fewest <= rules.n:
         yield f"{at_least}, but must_link joins the rows into fewer groups: {len(weights)}"
     fillable = int(np.minimum(weights, floor).sum()) // floor  # A group's other rows fill no second cluster.
     if fillable < fewest <= rules.n // floor:
         yield f"{at_least}, but must_link leaves rows for only {fillable} of min_cluster_size={floor}"
 
-    most = requested.n_clusters or requested.max_clusters
-    if most is not None:
-        yield from _too_few_clusters(rules, most, "n_clusters" if requested.n_clusters else "max_clusters")
+    if asked.most is not None:
+        yield from _too_few_clusters(rules, asked.most, "n_clusters" if asked.n_clusters else "max_clusters")
     if 0 < fillable < rules.fewest_clusters:
         names = " and ".join(rule.name for rule in rules.constraints)
         yield (

@@ -2,29 +2,34 @@
 
 import copy
 from collections.abc import Sequence, Sized
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
 from permclust._support import checks, partitions
-from permclust._support.arrays import Floats, Ints, Matrix, frozen
-from permclust._support.points import as_labels, labelled_rows
+from permclust._support.arrays import NO_ROWS, Floats, Ints, Matrix, frozen
+from permclust._support.points import as_labels
 from permclust._support.sparse import is_sparse
-from permclust.constraints.pairs import checked_pairs
-from permclust.constraints.protocol import Constraint, ConstraintSetting, as_constraints
-from permclust.constraints.rules import Rules
-from permclust.decoders import Decoder, calls
-from permclust.decoders.default import default_decoder
-from permclust.objectives import Scorer, Silhouette, as_objective
+from permclust.constraints.protocol import Constraint, ConstraintSetting
+from permclust.decoders import Decoder
+from permclust.objectives import Scorer
 from permclust.objectives.protocol import ObjectiveSetting
-from permclust.problem import proximity, setup
 from permclust.problem.contradictions import first_contradiction
+from permclust.problem.decoding import Decoding
+from permclust.problem.default_decoder import default_decoder
 from permclust.problem.feasible_set import FeasibleSet
-from permclust.problem.requested import RequestedLimits
-from permclust.problem.space import SearchSpace
+from permclust.problem.searched import search_space
+from permclust.problem.specification import Specification
+from permclust.reduction import proximity, sampling
+from permclust.reduction.extension import Extension
+from permclust.reduction.points import Points
+from permclust.reduction.reduce import smaller_space
+from permclust.reduction.space import SearchSpace
+from permclust.scores import silhouettes_of
+from permclust.weights import Weights
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
 
@@ -55,6 +60,9 @@ class Problem:
         "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", "medoids",
         "calinski_harabasz", "davies_bouldin", "dunn", an `Objective`, or a function ``f(labels, problem)``
         of a label for each point in the search, for which higher is better.
+    sample_weight
+        A number of at least 0 for each row. A whole weight counts in the objective as so many copies of the
+        row would, and a row of weight 0 is labelled but has no say. Sizes still count rows.
     min_clusters
         With k free, by default 2.
     max_cluster_size
@@ -74,22 +82,20 @@ class Problem:
     Attributes
     ----------
     rows
-        The row of ``X`` for each point in the search. Gene g is the point in row ``rows[g]``.
+        The row of ``X`` for each point in the search. Gene g is the point in row ``rows[g]``. Equal rows are
+        one point if every plug-in takes weights and no rule could part them, and this is the first of them.
     outliers
         The rows set aside, whose label is always -1.
     n_points, n_genes
         The number of points in the search, and the length of a permutation.
     min_clusters, max_clusters, min_cluster_size, max_cluster_size
         The limits in force. ``limits`` holds them as they apply to the points in the search.
-    rules, assignment
-        The largest size and the pairs, for the points in the search; and the `Assignment` that keeps them
-        together with the least size, or None if the user gave no such rule.
     objective, constraints, decoder
         The plug-ins in force, with the defaults filled in. ``limits`` is the first constraint.
     columns
         The names of the columns of ``X``, and the levels of those that are categories.
-    settings
-        The arguments besides ``X``, as they were given. "gower" becomes a `Gower` that lists its categories.
+    sample_weight
+        The checked weight of each row, or None.
     """
 
     def __init__(
@@ -102,6 +108,7 @@ class Problem:
         decoder: Decoder | None = None,
         objective: ObjectiveSetting = "silhouette",
         *,
+        sample_weight: ArrayLike | None = None,
         min_clusters: int | None = None,
         max_cluster_size: int | None = None,
         must_link: ArrayLike | None = None,
@@ -110,83 +117,90 @@ class Problem:
         safeguards: bool = True,
         memory_limit: int = 2**30,
     ) -> None:
-        requested = RequestedLimits(n_clusters, min_clusters, max_clusters, min_cluster_size)
-        self._own_constraints = as_constraints(constraints)
-        self.objective = as_objective(objective)
-        checks.whole("max_cluster_size", max_cluster_size, 1, optional=True)
-        checks.flag("safeguards", safeguards)
-        checks.number("memory_limit", memory_limit, 1)
-        if decoder is not None:
-            checks.plug_in("decoder", decoder, "decode", "LongEdges()")
-        self.settings: dict[str, Any] = vars(requested) | {
-            "metric": metric,
-            "decoder": decoder,
-            "objective": objective,
-            "constraints": tuple(constraints),
-            "safeguards": safeguards,
-            "memory_limit": memory_limit,
-        }
-        self.metric_name = metrics.name_of(metric)
-        self.objective_name = self.objective.name
-
-        checked = metrics.checked(X, metric)
-        data, metric, self.columns = checked.values, checked.metric, checked.columns
-        self.settings["metric"] = metric
-        setup.check_needs(self.objective, self.metric_name, requested)
-        n_rows = data.shape[0]
-        self._given_rules = rules = Rules(
+        data = metrics.checked(X, metric)
+        n_rows = data.values.shape[0]
+        asked = Specification.of(
             n_rows,
-            None if max_cluster_size is None else int(max_cluster_size),
-            checked_pairs("must_link", must_link, n_rows),
-            checked_pairs("cannot_link", cannot_link, n_rows),
+            n_clusters=n_clusters,
+            min_clusters=min_clusters,
+            max_clusters=max_clusters,
+            min_cluster_size=min_cluster_size,
+            max_cluster_size=max_cluster_size,
+            must_link=must_link,
+            cannot_link=cannot_link,
+            constraints=constraints,
+            objective=objective,
+            decoder=decoder,
+            safeguards=safeguards,
+            memory_limit=memory_limit,
         )
-        self.settings |= rules.as_settings()
-        self._refuse_contradictions(requested)
-        space = setup.search_space(
-            data, metric, self.objective, requested, rules, bool(self._own_constraints), int(memory_limit)
-        )
-        self._search_in(space)
-        self._constrain(requested)
+        points = Points.of(data, Weights.of(sample_weight, n_rows))
+        self._pose(points.merged() if asked.merges_copies else points, asked, NO_ROWS)
+
+    @classmethod
+    def of(cls, points: Points, asked: Specification, required: Ints = NO_ROWS) -> Self:
+        """The problem of points that are already prepared. A sample of them holds those ``required``."""
+        problem = cls.__new__(cls)
+        problem._pose(points, asked, required)
+        return problem
+
+    def _pose(self, points: Points, asked: Specification, required: Ints) -> None:
+        self.objective, self.objective_name = asked.objective, asked.objective.name
+        self.metric_name, self.columns = metrics.name_of(points.metric_setting), points.data.columns
+        self.sample_weight = points.row_weights.given
+        asked.check_suits(points.metric_setting, is_weighted=self.sample_weight is not None)
+        _refuse_contradictions(points, asked)
+        self._search_in(search_space(points, asked, required))
+        self._constrain(asked)
 
     def _search_in(self, space: SearchSpace) -> None:
-        self.space, self.row_map = space, space.row_map
-        self.rows, self.outliers = self.row_map.rows, self.row_map.outliers
-        self.n_rows, self.n_points = self.row_map.n_rows, space.n_points
-        self.sampled = self.row_map.sampled
+        self.space, self.rows, self.outliers = space, space.rows, space.kept.set_aside
+        self.n_rows, self.n_points, self.sampled = len(space.kept.owners), space.n_points, space.sampled
 
-    def _refuse_contradictions(self, requested: RequestedLimits) -> None:
-        if reason := first_contradiction(self._given_rules, requested):
-            raise ValueError(reason)
-
-    def _constrain(self, requested: RequestedLimits) -> None:
+    def _constrain(self, asked: Specification) -> None:
         """Set all that depends on k: the limits, the other constraints and the decoder."""
-        self._requested, self.n_clusters = requested, requested.n_clusters
-        own_rules = self._given_rules, self._own_constraints, self.settings["safeguards"]
-        self.feasible_set = feasible = FeasibleSet(self.space, self.objective, requested, *own_rules)
-        self.constraints, self.limits, self.is_raw = feasible.constraints, feasible.limits, feasible.is_raw
+        self.specification, self.n_clusters, self.is_raw = asked, asked.n_clusters, asked.is_raw
+        self.feasible_set = feasible = FeasibleSet(self.space, asked)
+        self.constraints, self.limits, self.ceiling = (
+            feasible.constraints,
+            feasible.limits,
+            feasible.rules.ceiling,
+        )
         self.min_clusters, self.max_clusters = feasible.row_limits.fewest, feasible.row_limits.most
         self.min_cluster_size, self.max_cluster_size = feasible.row_limits.floor, feasible.row_rules.max_size
-        self.decoder: Decoder = self.settings["decoder"] or default_decoder(self)
-        self.n_genes = calls.checked_length(self)
+        self.decoder: Decoder = asked.decoder or default_decoder(self.space, self.objective, feasible)
+        self.decoding = Decoding(self.decoder, self, feasible)
+        self.n_genes = self.decoding.n_genes
 
     # The data
 
     @property
-    def X(self) -> Any:
-        """The checked data: a read-only array, or a copy of a sparse matrix."""
-        data = self.row_map.kept.data
-        return data.copy() if is_sparse(data) else frozen(data.view())
+    def settings(self) -> dict[str, Any]:
+        """The arguments besides ``X`` that give this problem. "gower" has become a `Gower`."""
+        settings = self.specification.as_arguments() | {"metric": self.space.kept.metric_setting}
+        return settings if self.sample_weight is None else settings | {"sample_weight": self.sample_weight}
 
     @property
-    def data(self) -> metrics.CheckedData:
-        """`X` with its columns and metric."""
-        return metrics.CheckedData(self.X, self.columns, self.settings["metric"])
+    def X(self) -> Any:
+        """The checked data: a read-only array, or a copy of a sparse matrix."""
+        values = self.space.kept.data.values
+        return values.copy() if is_sparse(values) else frozen(values.view())
 
     @property
     def points(self) -> Floats | None:
         """The coordinates of the points in the search; None for sparse, Gower or precomputed data."""
-        kept = self.row_map.kept
-        return self.space.points if metrics.has_coordinates(kept.data, kept.metric_setting) else None
+        kept = self.space.kept
+        return self.space.points if metrics.has_coordinates(kept.data.values, kept.metric_setting) else None
+
+    @property
+    def weights(self) -> Floats:
+        """The total ``sample_weight`` of each point in the search, which is 1 for each row by default."""
+        return frozen(self.space.weights.frequencies * self.space.weights.unit)
+
+    @property
+    def counts(self) -> Ints:
+        """The number of rows that each point in the search stands for."""
+        return frozen(self.space.weights.counts.view())
 
     @property
     def distances(self) -> Matrix:
@@ -232,23 +246,36 @@ class Problem:
 
     def value(self, labels: ArrayLike) -> float:
         """The objective as the literature writes it, which is `score` or else minus that."""
-        numbers = None if np.ma.is_masked(labels) else self._plain_point_labels(np.asarray(labels))
-        if numbers is None:
-            rows, numbers = labelled_rows(labels, self.n_rows)
-            if not np.array_equal(rows, self.rows):
-                return self.objective.value_of_rows(rows, numbers, self)
-        return checks.value(self.objective.value(numbers, self), self.objective_name)
+        array = np.asarray(None if np.ma.is_masked(labels) else labels)
+        are_numbers = array.shape == (self.n_rows,) and array.dtype.kind in "iu"  # These need no sorting.
+        if are_numbers and (value := self._value_of_points(array)) is not None:
+            return value
+        numbers, _ = as_labels(labels, self.n_rows)
+        if (value := self._value_of_points(numbers)) is not None:
+            return value
+        rows = np.flatnonzero(numbers >= 0)
+        return self.objective.value_of_rows(rows, numbers[rows], self)
 
-    def _plain_point_labels(self, labels: NDArray[Any]) -> Labels | None:
-        """The points' labels if they are small whole numbers, as they usually are, found without sorting."""
-        if labels.shape != (self.n_rows,) or labels.dtype.kind not in "iu" or self.sampled:
+    def _value_of_points(self, labels: NDArray[Any]) -> float | None:
+        """The objective from the matrix, if these are small labels of all the points and of no outlier."""
+        kept = self.space.kept
+        if self.sampled:
             return None
-        if self.n_points < self.n_rows:
-            if (labels[self.outliers] != -1).any():
-                return None
-            labels = labels[self.rows]
-        numbers, k, _ = partitions.numbered(labels)
-        return numbers if k > 0 else None
+        if not kept.keeps_together(labels):
+            may_part_copies = kept.n_rows > len(kept) and (labels[self.outliers] == -1).all()
+            return self._unmerged._value_of_points(labels) if may_part_copies and self._unmerged else None
+        numbers, k, _ = partitions.numbered(labels if self.rows is kept.owners else labels[self.rows])
+        return checks.value(self.objective.value(numbers, self), self.objective_name) if k > 0 else None
+
+    @cached_property
+    def _unmerged(self) -> "Problem | None":
+        """For scoring labels that part equal rows: a point for each row, if their matrix would fit."""
+        kept = self.space.kept
+        if self.objective.needs_matrix and 4 * kept.n_rows**2 > self.specification.memory_limit:
+            return None
+        rows, other = kept.unmerged(), copy.copy(self)
+        other._search_in(type(self.space)(rows, sampling.even(rows.weights, len(rows))))
+        return other
 
     def evaluate(self, permutation: ArrayLike) -> float:
         """``score(decode(permutation))``."""
@@ -261,18 +288,21 @@ class Problem:
     def broken_by(self, labels: ArrayLike, scorer: Scorer | None = None) -> list[Constraint]:
         """The constraints that a label for each row fails. Sizes count every row, even with a sample."""
         partition = (scorer or self.scorer()).partition(self.point_labels(labels))
-        return self.feasible_set.broken_by(partition, labelled_rows(labels, self.n_rows)[1])
+        return self.feasible_set.broken_by(partition, as_labels(labels, self.n_rows)[0])
 
     def silhouettes(self, labels: ArrayLike) -> Floats:
-        """Each row's silhouette in the problem's metric; NaN for the label -1."""
-        rows, numbers = labelled_rows(labels, self.n_rows)
-        values = np.full(self.n_rows, np.nan)
-        values[rows] = Silhouette().shares(rows, numbers, self)
-        return values
+        """Each row's silhouette in the problem's metric; NaN for the label -1, or a weight of 0."""
+        return silhouettes_of(self.space.kept, as_labels(labels, self.n_rows)[0])
 
     def row_labels(self, labels: Labels) -> Labels:
         """From a label for each point in the search to a label for each row."""
-        return self.feasible_set.row_labels(labels)
+        if not self.space.is_whole:
+            labels = self.feasible_set.extended(self.extension(labels))
+        return self.space.kept.row_labels(labels)
+
+    def extension(self, labels: Labels) -> Extension:
+        """What labels the kept points that are not in the search, given a label for each one that is."""
+        return Extension(self.space, labels, self.objective.centres(labels, self))
 
     def point_labels(self, labels: ArrayLike) -> Labels:
         """From a label for each row to one for each point in the search. A -1 joins its nearest point."""
@@ -296,15 +326,15 @@ class Problem:
 
     def cut(self, permutation: ArrayLike) -> Labels:
         """Decode a permutation into a label for each point in the search."""
-        return calls.decode_one(self.check(permutation), self)
+        return self.decoding.candidates(self.check(permutation)[None], self).best_of_first(self)
 
     def join(self, labels: Labels) -> Permutation:
         """Write a label for each point in the search as a permutation, after fitting them to the limits."""
-        return calls.encode(self.fit_to_limits(checks.labels(labels, self.n_points, "labels")), self)
+        return self.decoding.encode(self.fit_to_limits(checks.labels(labels, self.n_points, "labels")), self)
 
     def complete(self, path: Permutation) -> Permutation:
         """Turn an order of the points into a permutation: the decoder's own genes go on the long edges."""
-        return calls.complete(path, self)
+        return self.decoding.complete(path, self)
 
     def fit_to_limits(self, labels: Labels) -> Labels:
         """Labels near these, which must run from 0 with no gap, that are within `limits`."""
@@ -318,26 +348,28 @@ class Problem:
 
     def with_clusters(self, n_clusters: int) -> "Problem":
         """The same problem with k fixed. It shares the matrix."""
-        requested = replace(self._requested, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
-        self._refuse_contradictions(requested)
+        asked = self.specification.with_clusters(n_clusters)
+        _refuse_contradictions(self.space.kept, asked)
         other = copy.copy(self)
-        other.settings = self.settings | vars(requested)
-        other._constrain(requested)
+        other._constrain(asked)
         return other
 
     def on_a_sample(self) -> "Problem | None":
         """The same problem with only a sample in the search; None if that would save little, or cannot be."""
-        if self.sampled or self._own_constraints or not self.objective.scores_any_rows:
+        asked = self.specification
+        if self.sampled or asked.needs_every_row:
             return None
-        if self.is_raw:  # Its optimum may turn on single points, which a sample would miss.
+        if asked.is_raw:  # Its optimum may turn on single points, which a sample would miss.
             return None
-        space = setup.smaller_space(self.space, self.limits.most, self.feasible_set.rules.named)
+        space = smaller_space(
+            self.space, self.limits.most, not asked.counts_rows, self.feasible_set.rules.named
+        )
         if space is None:
             return None
         other = copy.copy(self)
         other._search_in(space)
         try:
-            other._constrain(self._requested)
+            other._constrain(asked)
         except ValueError:  # The sample lacks some rare points, without which the limits cannot be met.
             return None
         return other
@@ -349,8 +381,16 @@ class Problem:
         """
         from permclust.problem.toolbox import problem_toolbox
 
-        return problem_toolbox(self, np.random.default_rng(seed))
+        return problem_toolbox(self, self.evaluate, np.random.default_rng(seed))
 
     def __repr__(self) -> str:
         settings = f"n_clusters={self.n_clusters}, metric={self.metric_name!r}, decoder={self.decoder!r}"
         return f"Problem({self.n_rows} rows, {settings})"
+
+
+def _refuse_contradictions(points: Points, asked: Specification) -> None:
+    rules = asked.rules
+    if rules.constraints and len(points.set_aside):
+        rules = rules.among(np.sort(points.rows), rules.max_size)
+    if reason := first_contradiction(rules, asked):
+        raise ValueError(reason)

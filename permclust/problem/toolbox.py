@@ -1,20 +1,20 @@
 """A DEAP toolbox on a problem's fitness, for DEAP's own algorithms."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from deap import base, tools
 
 from permclust.deap_adapter import Individual
 from permclust.selection import Tournament
+from permclust.view import ProblemView
 from permclust_operators import ox, two_opt
 
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
-
-def problem_toolbox(problem: "Problem", rng: np.random.Generator) -> base.Toolbox:
+def problem_toolbox(
+    problem: ProblemView, evaluate: Callable[[Any], float], rng: np.random.Generator
+) -> base.Toolbox:
     """See `Problem.toolbox`. Its operators draw from ``rng``."""
 
     def in_place(operator: Callable[..., Any], *individuals: Individual) -> tuple[Individual, ...]:
@@ -26,7 +26,7 @@ def problem_toolbox(problem: "Problem", rng: np.random.Generator) -> base.Toolbo
     toolbox = base.Toolbox()
     toolbox.register("individual", lambda: Individual(rng.permutation(problem.n_genes).tolist()))
     toolbox.register("population", tools.initRepeat, list, toolbox.individual)
-    toolbox.register("evaluate", lambda individual: (problem.evaluate(individual),))
+    toolbox.register("evaluate", lambda individual: (evaluate(individual),))
     toolbox.register("mate", in_place, ox)
     toolbox.register("mutate", in_place, two_opt)
     toolbox.register("select", lambda population, k: Tournament()(population, k, rng))

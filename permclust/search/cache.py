@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from permclust._support import partitions
 from permclust._support.arrays import Ints
-from permclust.decoders.calls import decode_all
 from permclust.objectives import Scorer
 from permclust.objectives.ranks import Rank
+from permclust.problem import Problem
 from permclust.search.solution import Solution
 
 _MOST_ENTRIES = 50_000  # A few megabytes. When it is full, it starts again.
@@ -15,8 +15,8 @@ _MOST_ENTRIES = 50_000  # A few megabytes. When it is full, it starts again.
 class RankCache:
     """Many permutations decode to one partition, so ranks are kept by the partition's hash."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+    def __init__(self, problem: Problem, scorer: Scorer) -> None:
+        self._problem, self._scorer = problem, scorer
         self._ranks: dict[int, Rank] = {}
         self._best_levels: dict[int, tuple[int, Rank]] = {}
 
@@ -25,7 +25,7 @@ class RankCache:
         if len(self._ranks) + len(self._best_levels) > _MOST_ENTRIES:
             self._ranks.clear()
             self._best_levels.clear()
-        labelings, merges = decode_all(permutations, self._scorer.problem)
+        labelings, merges = self._problem.decoding.candidates(permutations, self._problem)
         counts, hashes = partitions.number_each(labelings)
         for solution, labels, k, hashed in zip(solutions, labelings, counts, hashes, strict=True):
             solution.labels = labels

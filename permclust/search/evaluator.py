@@ -71,7 +71,7 @@ class Evaluator:
         self.details: dict[str, Any] = {}
         self._local_search, self._rng = local_search, rng
         self._callback, self._on_step = callback, on_step
-        self._cache = RankCache(self.scorer)
+        self._cache = RankCache(problem, self.scorer)
         self._best_rank = WORST
 
     # For any algorithm

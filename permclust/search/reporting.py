@@ -29,18 +29,18 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
     else:
         labels, details = problem.row_labels(best.labels), evaluator.details
     score, error = best.score, 0.0
-    if problem.sampled:  # The search has flattered the sample's scores, so none of them is reported.
+    # Rules that count the rows outside the search may have moved some that are in it.
+    was_repaired = problem.specification.counts_rows and not problem.space.is_whole
+    if problem.sampled or was_repaired:  # The search has flattered a sample's scores, so none is reported.
         value, error = problem.objective.estimate(labels, problem)
         score = -value if problem.objective.minimised else value
         history = [replace(history[-1], score=score, seconds=budget.seconds)]
 
     sizes = partitions.sizes(labels)
     broken = []
-    # What holds for a sample may not hold for all the rows.
-    has_rules = bool(problem.feasible_set.rules.constraints)
-    is_in_doubt = problem.sampled and (has_rules or sizes.min() < problem.min_cluster_size)
-    if is_in_doubt or not best.feasible:
+    if was_repaired or sizes.min() < problem.min_cluster_size or not best.feasible:
         broken = problem.broken_by(labels, evaluator.scorer)
+    kept = problem.space.kept
     return Result(
         labels=labels,
         permutation=best.permutation,
@@ -58,9 +58,11 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         objective=problem.objective_name,
         counts=budget.counts,
         operators={t.name: OperatorCount(t.calls, t.improvements) for t in evaluator.tallies.all()},
-        centroids=metrics.centroids(problem.X, problem.settings["metric"], labels),
+        centroids=metrics.centroids(
+            kept.data.values, kept.metric_setting, labels, kept.row_weights.frequencies
+        ),
         columns=problem.columns.names,
-        notes=notes_on(problem, sizes, score, error, broken),
+        notes=notes_on(problem, sizes, error, broken),
         details=details | problem.objective.details(labels, problem),
         seconds=budget.seconds,
     )

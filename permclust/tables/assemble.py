@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permclust.tables import body, limits, totals
-from permclust.tables.columns import choose, date_notes, distinct_names
+from permclust.tables.columns import choose, date_notes, distinct_names, weights_in
 from permclust.tables.grid import Grid, Row, skipped
 from permclust.tables.header import Top, find_top
 from permclust.tables.numbers import Values
@@ -31,11 +31,16 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
     used, left_out = choose(values, names, top.header, options, like)
     categories = _encode_categories(values, names, used, like)
     quantities = [column for column in used if names[column] not in categories]
-    for fault in values.read(quantities).values():
+    weights = weights_in(options, names)
+    if weights and values.kinds[weights[0]] != "numbers":
+        raise ValueError(
+            f"the weights must be numbers, but column {names[weights[0]]!r} is {values.kinds[weights[0]]}"
+        )
+    for fault in values.read(quantities + weights).values():
         raise fault
     points = values.matrix[:, used]
 
-    for column in quantities:
+    for column in quantities + weights:
         notes += values.notes.get(column, [])
     if like is None and not options.columns:
         notes += date_notes([names[column] for column in used], points)
@@ -59,6 +64,7 @@ def assemble(grid: Grid, options: ReadOptions, like: Layout | None) -> Table:
         delimiter=";" if grid.delimiter == ";" else ",",
         for_excel=grid.for_excel,
         categories=categories,
+        weights=values.matrix[:, weights[0]].copy() if weights else None,
     )
 
 

@@ -46,6 +46,14 @@ def find(wanted: Sequence[str], names: list[str]) -> list[int]:
     return list(dict.fromkeys(positions))
 
 
+def weights_in(options: ReadOptions, names: list[str]) -> list[int]:
+    """The position of the column of weights, in a list that is empty if none is named."""
+    found = [] if options.weights is None else find([options.weights], names)
+    if len(found) > 1:
+        raise ValueError(f"--weights takes one column, not {options.weights!r}")
+    return found
+
+
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
@@ -56,12 +64,13 @@ def choose(
     """The columns to use, and the reason for leaving out each other one."""
     kinds = values.kinds
     excluded = dict.fromkeys(find(options.exclude, names), "excluded")
+    excluded |= dict.fromkeys(weights_in(options, names), "the weights")
     reasons = {column: kind for column, kind in enumerate(kinds) if kind != "numbers"} | excluded
     if like is not None:
         used = _matching(like, names, header is not None, kinds)
     elif options.columns:
         chosen = find(options.columns, names)
-        used = [column for column in chosen if reasons.get(column) not in ("excluded", "empty")]
+        used = [column for column in chosen if column not in excluded and kinds[column] != "empty"]
     else:
         numeric = [column for column in range(len(names)) if column not in reasons]
         reasons |= _not_quantities(values, numeric, header, options.matrix)

@@ -19,6 +19,8 @@ class ReadOptions:
     columns, exclude
         The columns to use, or to leave out: names, or positions that count from 1. A column of text
         that ``columns`` names is used as a category.
+    weights
+        The column that holds each row's weight, and is no coordinate.
     encoding, delimiter, decimal
         A codec's name; one character, "tab" or "space"; and "." or ",".
     header
@@ -43,6 +45,7 @@ class ReadOptions:
     skip_rows: int = 0
     skip_footer: int | None = None
     matrix: bool = False
+    weights: str | None = None
 
     def __post_init__(self) -> None:
         checks.whole("--skip-rows", self.skip_rows, 0)
@@ -104,6 +107,8 @@ class Table:
         How to write the rows so that the program that made the file can open them.
     categories
         The levels, by name, of each used column that is a category. ``points`` holds their positions.
+    weights
+        The cells of the column of weights, if one was named.
     """
 
     points: NDArray[np.float64]
@@ -117,6 +122,7 @@ class Table:
     delimiter: str = ","
     for_excel: bool = False
     categories: dict[str, list[str]] = field(default_factory=dict)
+    weights: NDArray[np.float64] | None = None
 
     def rows(self) -> list[Row]:
         """Every point's `row`."""

@@ -1,17 +1,20 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 
 import permclust as pc
-from permclust.automatic import Request, filling, find_clusters
+from permclust.automatic import filling
 
 BLOBS, GROUPS = datasets.make_blobs(150, 5, centers=3, random_state=1)
 
 
 def find(X, categories=(), **settings):
-    return find_clusters(X, Request(settings, seed=0, categories=categories)).best
+    if categories:
+        X = pd.DataFrame(X).astype(dict.fromkeys(categories, "category"))
+    return pc.PermutationClustering(**settings).fit(X)._model
 
 
 def blanked(X, share):
@@ -81,7 +84,7 @@ def test_what_is_refused():
         find(np.full((9, 2), np.nan))
     with pytest.raises(ValueError, match='"auto"'):
         find(blanked(BLOBS, 0.1), metric="cityblock")
-    with pytest.raises(ValueError, match=r"cannot use categories.*gower"):
+    with pytest.raises(ValueError, match="gower"):
         find(BLOBS.round(), categories=(0,), metric="cosine")
 
 

@@ -17,7 +17,9 @@ def labelled(labels):
 
 def describe(values, labels, names=None, levels=None):
     columns = Columns(values.shape[1], names, levels or {})
-    return profiles.describe(CheckedData(values, columns, "auto"), labelled(labels))
+    return profiles.describe(
+        CheckedData(values, columns, "auto"), labelled(labels), np.ones(len(labels)), None
+    )
 
 
 def test_shares_and_medians_agree_with_counting_and_pass_over_gaps():
@@ -58,4 +60,4 @@ def test_one_cluster_has_no_traits_but_is_in_the_frame():
 
 def test_the_central_rows_of_a_matrix():
     X = np.array([[0.0], [1], [3], [11], [10], [14]])
-    assert profiles.central_rows(cdist(X, X), labelled([0, 0, 0, 1, 1, 1])).tolist() == [1, 3]
+    assert profiles.central_rows(cdist(X, X), labelled([0, 0, 0, 1, 1, 1]), np.ones(6)).tolist() == [1, 3]

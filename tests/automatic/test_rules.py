@@ -3,7 +3,6 @@ import pytest
 from sklearn.datasets import load_iris
 
 import permclust as pc
-from permclust.automatic import Request, find_clusters
 
 IRIS = load_iris().data
 #: Two far-off rows and an empty one come first, so that dropping them renumbers all the others.
@@ -11,8 +10,8 @@ UNTIDY = np.vstack([[900, 3, 4, 1], [5, -900, 4, 1], np.full(4, np.nan), IRIS])
 
 
 def results(X, **settings):
-    answer = find_clusters(X, Request(settings, seed=0))
-    return [clustering.result for clustering in (answer.best, *answer.alternatives)]
+    model = pc.PermutationClustering(**settings).fit(X)
+    return [model.result_, *model.alternatives_]
 
 
 def test_pairs_and_a_largest_size_bind_every_answer():
@@ -36,7 +35,7 @@ def test_pairs_that_need_more_clusters_than_the_data_shows():
 
 
 def test_a_named_search_that_cannot_keep_the_rules_says_so():
-    best = find_clusters(IRIS, Request({"cannot_link": [(0, 1)]}, pc.KMeans(), seed=0)).best.result
+    best = results(IRIS, cannot_link=[(0, 1)], algorithm=pc.KMeans())[0]
     assert best.algorithm.startswith("KMeans")
     assert best.feasible == (best.labels[0] != best.labels[1])
 

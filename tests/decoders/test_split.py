@@ -43,7 +43,7 @@ def test_the_kernel_keeps_a_ceiling(floor, ceiling):
     X, paths = rng.random((13, 2)), np.array([rng.permutation(13) for _ in range(5)])
     X.flags.writeable = False
     labels = np.empty((5, 1, 13), dtype=np.int64)
-    split_each(X, paths, Sizes(4, 4, floor, ceiling), 13, labels)
+    split_each(X, np.ones(13), paths, Sizes(4, 4, floor, ceiling), 13, labels)
     for path, (found,) in zip(paths, labels, strict=True):
         assert naive.numbered(found) == best_cut(X, path, 4, floor, ceiling).tolist()
 

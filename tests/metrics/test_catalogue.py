@@ -16,7 +16,7 @@ def distances(X, metric):
     """The matrix, once it is known to agree with a block of shuffled rows and columns."""
     data = metrics.checked(X, metric)
     rows = np.arange(data.values.shape[0])
-    built = pickle.loads(pickle.dumps(metrics.build(data.values, data.metric, rows)))
+    built = pickle.loads(pickle.dumps(metrics.build(data.values, data.metric, rows, np.ones(len(rows)))))
     matrix = built.matrix(rows)
     columns = np.random.default_rng(0).permutation(rows)[1:]
     block = np.empty((len(rows), len(columns)), dtype=np.float32)

@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
 from permclust._support import partitions
+from permclust.clusters.levels import best_silhouette
 from permclust.metrics.crispness import crispness
-from permclust.objectives.silhouette.hierarchy import best_silhouette
 
 
 @pytest.mark.parametrize("least_size", [2, 9, 60])

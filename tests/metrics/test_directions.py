@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from permclust.metrics import directions
-from permclust.metrics.landmarks import nearest
+from permclust.metrics.neighbours import Index
 
 
 def naive_ellipsoid(steps):
@@ -18,7 +18,7 @@ def naive_ellipsoid(steps):
 @pytest.mark.parametrize("width", [2, 3])
 def test_ellipsoids_and_lengths_match_naive_ones(width):
     points = np.random.default_rng(0).random((60, width))
-    ends = nearest(points, points, 31)
+    ends = Index(points).neighbours(points, 31)
     steps = points[ends] - points[:, None]
     forms = directions.ellipsoids(points, ends)
     np.testing.assert_allclose(forms, [naive_ellipsoid(own) for own in steps], rtol=1e-6)

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,18 +5,20 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 
-from permclust.metrics import FittedMetric, checked
+from permclust.metrics.data import checked, checked_new_rows
+from permclust.reduction.assigner import Assigner
 
 KEPT = np.arange(3, 60)
 
 
 def nearest(X, metric, new, rows=KEPT):
-    """The answer of a fitted metric that has been through a file without pickle."""
-    file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **FittedMetric.of(checked(X, metric), rows).to_arrays())
-    file.seek(0)
-    fitted = FittedMetric.from_arrays(np.load(file))
-    return fitted.nearest(fitted.read(new)).tolist()
+    """The nearest of ``rows``, each of which is a cluster that has it for a medoid."""
+    data = checked(X, metric)
+    n = data.values.shape[0]
+    rows = np.arange(n) if rows is None else rows
+    labels = np.where(np.isin(np.arange(n), rows), np.arange(n), -1)
+    assigner = Assigner.of(data.values, data.metric, labels, np.ones(n), medoids=rows)
+    return assigner(checked_new_rows(new, data.columns, data.metric)).tolist()
 
 
 def closest(distances):
@@ -82,8 +82,5 @@ def test_a_new_row_is_named_by_its_own_number():
         nearest(old_and_new(2)[0], "cosine", [[1, 1], [0, 0]])
 
 
-def test_a_function_is_used_but_not_saved():
-    fitted = FittedMetric.of(checked([0, 5, 9], lambda u, v: abs(u - v).sum()))
-    assert fitted.nearest(fitted.read([8, 1])).tolist() == [2, 0]
-    with pytest.raises(ValueError, match="is a function"):
-        fitted.to_arrays()
+def test_a_function_is_used():
+    assert nearest([0, 5, 9], lambda u, v: abs(u - v).sum(), [8, 1], None) == [2, 0]

@@ -1,22 +1,13 @@
 import numpy as np
-import pytest
 from scipy.spatial.distance import cdist
 
-from permclust.metrics.landmarks import landmarks, nearest
-
-
-@pytest.mark.parametrize("width", [2, 20])
-@pytest.mark.parametrize("count", [1, 5])
-def test_nearest_matches_sorting_all_distances(width, count):
-    points, queries = np.split(np.random.default_rng(0).random((1200, width)), [100])
-    expected = cdist(queries, points).argsort()[:, :count]
-    np.testing.assert_array_equal(np.sort(nearest(points, queries, count)), np.sort(expected))
+from permclust.metrics.landmarks import landmarks
 
 
 def test_a_plane_in_many_columns_keeps_two_and_equal_rows_share_a_landmark():
     rng = np.random.default_rng(0)
     points = np.tile(rng.random((50, 2)) @ rng.normal(size=(2, 40)), (3, 1))
-    found = landmarks(points)
+    found = landmarks(points, np.ones(150))
     assert found.points.shape == (50, 2)
     assert (found.counts == 3).all()
     kept, given = cdist(found.points[found.owners], found.points[found.owners]), cdist(points, points)

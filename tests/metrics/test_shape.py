@@ -16,7 +16,7 @@ from permclust.metrics.shape import Shape
 
 
 def matrix(points):
-    return Shape(np.asarray(points, dtype=float)).matrix(np.arange(len(points)))
+    return Shape(np.asarray(points, dtype=float), np.ones(len(points))).matrix(np.arange(len(points)))
 
 
 def blobs(centres, size, spread=1.0):
@@ -121,7 +121,7 @@ def test_threads_change_nothing(name):
 def test_rows_beyond_the_landmarks_follow_the_nearest_one(monkeypatch):
     monkeypatch.setattr(landmarks, "_MOST_LANDMARKS", 500)
     points, labels = curves(circle(1), circle(2), size=1000, noise=0.05)
-    metric, rows = pickle.loads(pickle.dumps(Shape(points))), np.arange(2000)
+    metric, rows = pickle.loads(pickle.dumps(Shape(points, np.ones(len(points))))), np.arange(2000)
     block = np.empty((2000, 2000), dtype=np.float32)
     metric.against(rows)(rows, block)
     np.testing.assert_allclose(block, metric.matrix(rows), rtol=1e-6)

@@ -15,6 +15,7 @@ from permclust import model as models
 from permclust.automatic import Request
 from permclust.estimator import PermutationClustering
 from permclust.metrics import checked
+from permclust.problem.specification import Specification
 
 FORMAT_1 = Path(__file__).with_name("format-1.model")
 RNG = np.random.default_rng(0)
@@ -77,7 +78,9 @@ def test_every_geometry_is_stored_whole(tmp_path):
     for rows in (load_iris().data, load_wine().data, load_digits().data[:300], pc.datasets.moons(200).X):
         data = checked(rows, "euclidean")
         new = rows + RNG.normal(size=rows.shape) * rows.std(axis=0)
-        for model in models.fit(type(data)(data.values, data.columns, "auto"), Request({}, seed=0)):
+        for model in models.fit(
+            type(data)(data.values, data.columns, "auto"), Request(Specification.of(len(rows)), seed=0)
+        ):
             models.save(model, tmp_path / "model")
             assert models.load(tmp_path / "model").predict(new).tolist() == model.predict(new).tolist()
             stored.add(model.geometry.name)

@@ -16,18 +16,19 @@ from permclust.objectives.medoids.swaps import Scratch, price
 def test_a_swap_costs_its_price_and_keeps_the_two_nearest(X, seed):
     rng, n, k = np.random.default_rng(seed), len(X), 4
     matrix = frozen(cdist(X, X).astype(np.float32))
-    state, scratch = Assignment.empty(n, k), Scratch.empty(n, k)
+    weights = rng.integers(1, 4, n).astype(float)
+    state, scratch = Assignment.empty(weights, k), Scratch.empty(n, k)
     state.medoids[:] = rng.permutation(n)[:k]
     assign(matrix, state)
     for _ in range(10):
         point, cluster = int(rng.choice(np.setdiff1d(np.arange(n), state.medoids))), int(rng.integers(k))
-        before = state.to_first.sum(dtype=float)
+        before = weights @ state.to_first
         fill_removal_costs(state, scratch.removal_costs)
         price(matrix, state, scratch, point)
         swap(matrix, state, cluster, point)
 
         nearest = np.sort(matrix[state.medoids], axis=0)
-        assert scratch.swap_costs[cluster] == pytest.approx(nearest[0].sum(dtype=float) - before, abs=1e-9)
+        assert scratch.swap_costs[cluster] == pytest.approx(weights @ nearest[0] - before, abs=1e-9)
         assert np.array_equal([state.to_first, state.to_second], nearest[:2])
         assert np.array_equal(matrix[state.medoids[[state.first, state.second]], np.arange(n)], nearest[:2])
         assert (state.first != state.second).all()

@@ -26,14 +26,14 @@ def test_the_climber_knows_its_value_and_ends_where_no_move_helps(X, k, floor, s
         sweep = climber.sweep(pc.Effort(10**6, 5, True, False), rng)
         assert sweep.score >= score - 1e-9
         score = sweep.score
-        assert -score == pytest.approx(naive.sum_of_squares(X, climber.labels), abs=1e-9)
+        assert -score == pytest.approx(naive.sum_of_squares(X, problem.row_labels(climber.labels)), abs=1e-9)
     labels = climber.labels
     sizes = np.bincount(labels)
     assert len(sizes) == k and sizes.min() >= floor
     for point in np.flatnonzero(sizes[labels] > floor):
         for cluster in range(k):
-            moved = np.where(np.arange(len(X)) == point, cluster, labels)
-            assert naive.sum_of_squares(X, moved) >= -score - 1e-7
+            moved = np.where(np.arange(len(labels)) == point, cluster, labels)
+            assert naive.sum_of_squares(X, problem.row_labels(moved)) >= -score - 1e-7
 
 
 @pytest.mark.parametrize(("k", "optimum"), list(enumerate(IRIS_OPTIMA, start=2)))

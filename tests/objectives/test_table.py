@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import naive
 import permclust as pc
 from permclust._support import partitions
-from permclust.objectives.silhouette import scoring
+from permclust.clusters import silhouettes as scoring
 
 
 @given(naive.points(), st.sampled_from(naive.OBJECTIVES), naive.seeds, st.booleans())
@@ -42,7 +42,7 @@ def test_a_trial_move_that_makes_or_removes_a_singleton(before, after):
     scoring.focus(table, fit, a, b)
     table.labels[1] = b
     fit.moving[:] = sums.distances[1]
-    found = scoring.trial(table, fit, scoring.PLAIN, a, b, 1)
+    found = scoring.trial(table, fit, scoring.PLAIN, a, b, scoring.Load(1, 1.0))
     assert naive.numbered(table.labels) == naive.numbered(after)
     assert found == pytest.approx(0.5166667)
 

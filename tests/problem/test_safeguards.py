@@ -35,10 +35,10 @@ def test_the_drift_rule_matches_its_naive_form(n, k, seed):
 def test_the_halving_gain_is_the_scatter_explained():
     X, truth = naive.blobs([30, 30])
     problem = pc.Problem(X)
-    half = np.isin(np.arange(60), principal_half(problem.distances, np.arange(60)))
+    half = np.isin(np.arange(60), principal_half(problem.geometry, np.arange(60)))
     assert adjusted_rand_score(half, truth) == 1
     scatters = [cdist(part, part).sum() / (2 * len(part)) for part in (X, X[half], X[~half])]
-    gain = halving_gain(problem.distances, problem.space.totals)
+    gain = halving_gain(problem.geometry, problem.space.totals)
     assert gain == pytest.approx(scatters[0] - scatters[1] - scatters[2], rel=1e-5)
 
 

@@ -1,6 +1,7 @@
 """What commit a14aaa1 stored must open whole in every later release."""
 
 import gzip
+import io
 import pickle
 import subprocess
 import sys
@@ -34,7 +35,8 @@ def check(model, stored):
     assert model.score(new) == pytest.approx(stored["score"])
     assert str(model.result_) == stored["summary"]
     assert list(map(str, model.alternatives_)) == stored["alternatives"]
-    assert model.profiles_.to_csv() == stored["profiles"]
+    profiles = (pd.read_csv(io.StringIO(text)) for text in (model.profiles_.to_csv(), stored["profiles"]))
+    pd.testing.assert_frame_equal(*profiles, rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", STORED)

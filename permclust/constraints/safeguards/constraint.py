@@ -6,15 +6,15 @@ from typing import cast
 import numpy as np
 
 from permclust._support import checks
-from permclust._support.arrays import Floats, Ints, Matrix
+from permclust._support.arrays import Floats, Ints
+from permclust.clusters.lloyd import lloyd_steps
 from permclust.clusters.sums import ClusterSums
 from permclust.clusters.updates import Sums
 from permclust.constraints.protocol import Constraint, Partition
 from permclust.constraints.safeguards.rules import DOMINANT, Guarded, nearest_centres, safeguard_violation
 from permclust.constraints.safeguards.splits import far_end, halving_gain, principal_half
+from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels
-
-_MOST_STEPS = 30  # Lloyd's steps need not end in every metric.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +32,12 @@ class Safeguards(Constraint):
     needs_every_partition: bool
 
     @classmethod
-    def of(cls, distances: Matrix, totals: Floats, original: Ints, islands: list[Ints]) -> "Safeguards":
+    def of(cls, geometry: Geometry, totals: Floats, original: Ints, islands: list[Ints]) -> "Safeguards":
         """The rules for a space in which point j is a copy of ``original[j]``."""
         copies = np.flatnonzero(original != np.arange(len(original)))
         islanders = np.concatenate([copies[:0], *islands])
         bounds = np.cumsum([0, *map(len, islands)])
-        guards = Guarded(islanders, bounds, copies, original[copies], halving_gain(distances, totals))
+        guards = Guarded(islanders, bounds, copies, original[copies], halving_gain(geometry, totals))
         return cls(guards, needs_every_partition=bool(islands))
 
     @property
@@ -53,14 +53,15 @@ class Safeguards(Constraint):
         if not self.violation(partition):
             return partition.labels
         settled, violation = self._settle(partition)
-        sizes, problem = partition.sizes, partition.problem
-        if not violation and sizes.max() <= DOMINANT * len(settled):
+        problem = partition.problem
+        masses = np.bincount(partition.labels, problem.geometry.weights)
+        if not violation and masses.max() <= DOMINANT * masses.sum():
             return settled
 
         options = [settled]
         for part_of in (principal_half, far_end):
             divided = partition.labels.copy()
-            divided[part_of(problem.distances, np.flatnonzero(divided == sizes.argmax()))] = len(sizes)
+            divided[part_of(problem.geometry, np.flatnonzero(divided == masses.argmax()))] = len(masses)
             options.append(self._settle(self._with_groups_whole(partition, divided))[0])
         return max(options, key=problem.scorer().rank)
 
@@ -74,22 +75,19 @@ class Safeguards(Constraint):
 
     def _settle(self, partition: Partition) -> tuple[Labels, float]:
         """Take Lloyd's steps to their end. Returns the last that broke the rules least, and its violation."""
-        steps = [partition]
-        for _ in range(_MOST_STEPS):
-            table = _sums_of(steps[-1])
-            nearest = np.empty_like(table.labels)
+
+        def step(labels: Labels) -> Labels:
+            table = _sums_of(replace(partition, labels=labels))
+            nearest = np.empty_like(labels)
             nearest_centres(table, self.guards, np.zeros(len(table.sizes)), nearest)
             nearest[self.guards.copies] = nearest[self.guards.originals]
-            step = _relabelled(partition, nearest)
-            if np.array_equal(step.labels, steps[-1].labels):
-                break
-            steps.append(step)
+            return _relabelled(partition, nearest).labels
 
         best, least = partition.labels, np.inf
-        for step in reversed(steps):
-            violation = self.violation(step)
+        for labels in reversed(lloyd_steps(partition.labels, step)):
+            violation = self.violation(replace(partition, labels=labels))
             if violation < least:
-                best, least = step.labels, violation
+                best, least = labels, violation
             if least == 0:
                 break
         return best, least

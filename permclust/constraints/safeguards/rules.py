@@ -1,8 +1,8 @@
 """Kernels that measure the safeguards on a table of sums, in O(nk), and in O(k) if the sizes are even.
 
 Centres and scatter are those of the energy distance (Székely and Rizzo, 2005): k-means without the squares,
-which needs only distances. A cluster of m points whose pairs sum to S has the scatter S / 2m, and a point
-whose distances to it sum to s is (s - scatter) / m from its centre.
+which needs only distances. A cluster of mass m whose pairs sum to S has the scatter S / 2m, and a point
+whose distances to it sum to s is (s - scatter) / m from its centre. Every share is a share of mass.
 """
 
 from typing import NamedTuple
@@ -43,40 +43,44 @@ NO_SAFEGUARDS = Guarded(_NONE, np.zeros(1, dtype=np.int64), _NONE, _NONE, 0.0)
 @kernel
 def safeguard_violation(table: Sums, guards: Guarded) -> float:
     """The sum over the rules. A point in the wrong place counts 1, and a share counts as itself."""
-    sizes, labels = table.sizes, table.labels
+    masses, labels = table.masses, table.labels
     violation = 0.0
     for i in range(len(guards.copies)):
         violation += labels[guards.copies[i]] != labels[guards.originals[i]]
     for island in range(len(guards.bounds) - 1):
         violation += _strays(table, guards, island)
 
-    largest, smallest_size = ZERO, len(labels)
-    for slot in range(len(sizes)):
-        if sizes[slot] > sizes[largest]:
+    largest, least_mass, total_mass = ZERO, _NOWHERE, 0.0
+    for slot in range(len(masses)):
+        total_mass += masses[slot]
+        if masses[slot] > masses[largest]:
             largest = slot
-        if sizes[slot]:
-            smallest_size = min(smallest_size, sizes[slot])
-    if smallest_size >= _SMALL * sizes[largest]:
+        if table.sizes[slot]:
+            least_mass = min(least_mass, masses[slot])
+    if least_mass >= _SMALL * masses[largest]:
         return violation
 
-    scatters, nearest = np.zeros(len(sizes)), np.zeros(len(labels), np.int64)
+    scatters, nearest = np.zeros(len(masses)), np.zeros(len(labels), np.int64)
     nearest_centres(table, guards, scatters, nearest)
-    violation += _drift(table, nearest, sizes[largest])
-    share = sizes[largest] / len(labels)
-    if share > DOMINANT and not _rest_stand_apart(table, guards, scatters, largest):
+    violation += _drift(table, nearest, masses[largest])
+    share = masses[largest] / total_mass
+    if share > DOMINANT and not _rest_stand_apart(table, guards, scatters, largest, total_mass):
         violation += share - DOMINANT
     return violation
 
 
 @inner_kernel
 def _strays(table: Sums, guards: Guarded, island: int) -> int:
-    """The points that keep an island from being exactly one cluster."""
+    """The rows that keep an island from being exactly one cluster."""
     start, stop = guards.bounds[island], guards.bounds[island + 1]
     slot = table.labels[guards.islanders[start]]
-    inside = 0
-    for i in range(start, stop):
-        inside += table.labels[guards.islanders[i]] == slot
-    return (stop - start - inside) + (table.sizes[slot] - inside)
+    inside, outside = 0, 0
+    for point in guards.islanders[start:stop]:
+        if table.labels[point] == slot:
+            inside += table.counts[point]
+        else:
+            outside += table.counts[point]
+    return outside + (table.sizes[slot] - inside)
 
 
 @vector_kernel
@@ -91,14 +95,14 @@ def nearest_centres(table: Sums, guards: Guarded, scatters: Floats, nearest: Int
     for j in range(n):
         slot = np.uint64(labels[j])
         least[j] = sums[slot, j]
-        scatters[slot] += sums[slot, j]
+        scatters[slot] += table.weights[j] * sums[slot, j]
     closed = np.zeros(len(sizes), np.int64)
     for island in range(len(guards.bounds) - 1):
         if _strays(table, guards, island) == 0:
             closed[labels[guards.islanders[guards.bounds[island]]]] = 1
     scale = np.zeros(len(sizes))
     for c in range(len(sizes)):
-        scale[c] = 1.0 / max(sizes[c], 1)
+        scale[c] = 1.0 / max(table.masses[c], 1.0)
         scatters[c] *= 0.5 * scale[c]
 
     for j in range(n):
@@ -116,44 +120,46 @@ def nearest_centres(table: Sums, guards: Guarded, scatters: Floats, nearest: Int
 
 
 @inner_kernel
-def _drift(table: Sums, nearest: Ints, largest_size: int) -> float:
-    """How far the least settled small cluster is beyond the share of its size that it may change by."""
-    sizes, labels = table.sizes, table.labels
-    changes = np.zeros(len(sizes), np.int64)
+def _drift(table: Sums, nearest: Ints, largest_mass: float) -> float:
+    """How far the least settled small cluster is beyond the share of its mass that it may change by."""
+    masses, labels = table.masses, table.labels
+    changes = np.zeros(len(masses))
     for j in range(len(labels)):
-        moves = nearest[j] != labels[j]
-        changes[np.uint64(labels[j])] += moves
-        changes[np.uint64(nearest[j])] += moves
+        if nearest[j] != labels[j]:
+            changes[np.uint64(labels[j])] += table.weights[j]
+            changes[np.uint64(nearest[j])] += table.weights[j]
     worst = 0.0
-    for c in range(len(sizes)):
-        if 0 < sizes[c] < _SMALL * largest_size:
-            worst = max(worst, changes[c] / sizes[c] - _DRIFT)
+    for c in range(len(masses)):
+        if 0 < masses[c] < _SMALL * largest_mass:
+            worst = max(worst, changes[c] / masses[c] - _DRIFT)
     return worst
 
 
 @inner_kernel
-def _rest_stand_apart(table: Sums, guards: Guarded, scatters: Floats, dominant: int) -> bool:
+def _rest_stand_apart(
+    table: Sums, guards: Guarded, scatters: Floats, dominant: int, total_mass: float
+) -> bool:
     """Whether the points outside the dominant cluster belong together, and are far off or explain much."""
-    sums, sizes, labels = table.sums, table.sizes, table.labels
+    sums, masses, labels = table.sums, table.masses, table.labels
     if scatters[dominant] == 0:  # It is copies of one point, which nothing can divide.
         return True
-    within_dominant = 2 * scatters[dominant] / sizes[dominant]
+    within_dominant = 2 * scatters[dominant] / masses[dominant]
     are_far_off = True
     explained = 0.0
     for j in range(len(labels)):
-        explained += table.totals[j] / (2 * len(labels))
+        explained += table.weights[j] * table.totals[j] / (2 * total_mass)
         own = labels[j]
         if own == dominant:
             continue
-        within = sums[own, j] / max(sizes[own] - 1, 1)
-        for c in range(len(sizes)):
-            if sizes[c] and c != own:
-                between = sums[c, j] / sizes[c]
+        within = sums[own, j] / max(masses[own] - 1, 1.0)
+        for c in range(len(masses)):
+            if masses[c] and c != own:
+                between = sums[c, j] / masses[c]
                 if between <= within:
                     return False
                 are_far_off &= max(within, within_dominant) <= _STRONG * between
     n_others = -1
-    for c in range(len(sizes)):
+    for c in range(len(masses)):
         explained -= scatters[c]
-        n_others += sizes[c] > 0
+        n_others += masses[c] > 0
     return are_far_off or explained >= n_others * _WORTH * guards.halving_gain

@@ -34,7 +34,7 @@ def refresh_memoised(value: object) -> None:
 
 def measured_afresh(problem: Problem) -> Problem:
     """``problem``, with the distances that its metric function gives now, and the outliers that follow."""
-    if isinstance(problem.settings["metric"], str):
+    if isinstance(problem.space.kept.metric_setting, str):
         return problem
     fresh = object.__new__(type(problem))
     vars(fresh).update(without_cached(type(problem), vars(problem)))  # Keeps what a user has added to it.

@@ -35,9 +35,10 @@ class DaviesBouldinClimber:
         return self._state.labels
 
     def start(self, labels: Labels) -> float:
+        counts, weights = self._geometry.counts, self._geometry.weights
         n, width = self._geometry.points.shape
         self._gate.start(labels)
-        self._state, self._trial, self._saved = (Spreads.of(labels, width) for _ in range(3))
+        self._state, self._trial, self._saved = (Spreads.of(labels, counts, weights, width) for _ in range(3))
         self._scratch = Scratch.empty(n, width, len(self._state.sizes))
         self._value = measure(self._geometry.points, self._state)
         return -self._value

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust.objectives.davies_bouldin.index import Spreads, copy_spreads, measure, move
+from permclust.objectives.davies_bouldin.index import Spreads, can_leave, copy_spreads, measure, move
 from permclust.objectives.ranks import ROUNDING
 from permclust_operators.geometry import Geometry, squared_distance, squared_distances
 from permclust_operators.jit import kernel, vector_kernel
@@ -66,11 +66,7 @@ def descend(
         moved = 1
         if changes[best] < 0 and failures == 0:
             for j in range(len(changes)):
-                if (
-                    changes[j] < changes[best] * (1 - share)
-                    and j != best
-                    and state.sizes[state.labels[j]] > floor
-                ):
+                if changes[j] < changes[best] * (1 - share) and j != best and can_leave(state, j, floor):
                     move(state, j, scratch.targets[j])
                     moved += 1
         trial = measure(geometry.points, state)
@@ -94,16 +90,16 @@ def descend(
 def _estimate_moves(geometry: Geometry, state: Spreads, scratch: Scratch, floor: int) -> None:
     """Fill in ``changes`` and ``targets``.
 
-    A point x that joins a cluster of m shifts its centre c by (x - c) / (m + 1), and its spread S by about
-    (|x - c| - S) / (m + 1). One that leaves does the opposite, over m - 1.
+    A point x of weight w that joins a cluster of mass m shifts its centre c by w (x - c) / (m + w), and its
+    spread S by about w (|x - c| - S) / (m + w). One that leaves does the opposite, over m - w.
     """
-    labels, sizes, centres = state.labels, state.sizes, state.centres
+    labels, weights, centres = state.labels, state.weights, state.centres
     leaving, changes, targets = scratch.leaving, scratch.changes, scratch.targets
     squares, pulls = scratch.squares, scratch.pulls
     _fill_gradient(geometry.points, state, scratch)
     for j in range(len(labels)):
         changes[j] = TAKEN
-    for c in range(len(sizes)):
+    for c in range(len(centres)):
         squared_distances(geometry.columns, centres[c], squares)
         by_spread, spread = scratch.by_spread[c], state.spreads[c]
         for j in range(len(labels)):
@@ -112,15 +108,17 @@ def _estimate_moves(geometry: Geometry, state: Spreads, scratch: Scratch, floor:
             column, centre, slope = geometry.columns[axis], centres[c, axis], scratch.by_centre[c, axis]
             for j in range(len(labels)):
                 pulls[j] += slope * (column[j] - centre)
-        joining_weight, leaving_weight = 1 / (sizes[c] + 1), -1 / max(sizes[c] - 1, 1)
+        mass = state.masses[c]
+        for j in range(len(labels)):
+            pulls[j] *= weights[j] / max(mass - weights[j] if labels[j] == c else mass + weights[j], 1.0)
         for j in range(len(labels)):
             if labels[j] == c:
-                leaving[j] = leaving_weight * pulls[j]
-            elif joining_weight * pulls[j] < changes[j]:
-                changes[j] = joining_weight * pulls[j]
+                leaving[j] = -pulls[j]
+            elif pulls[j] < changes[j]:
+                changes[j] = pulls[j]
                 targets[j] = c
     for j in range(len(labels)):
-        changes[j] = changes[j] + leaving[j] if sizes[labels[j]] > floor else TAKEN
+        changes[j] = changes[j] + leaving[j] if can_leave(state, j, floor) else TAKEN
 
 
 @vector_kernel
@@ -149,6 +147,6 @@ def _fill_gradient(points: Floats, state: Spreads, scratch: Scratch) -> None:
         for axis in range(width):
             square += (points[j, axis] - centres[own, axis]) ** 2
         if square > 0:
-            weight = by_spread[own] / (state.sizes[own] * np.sqrt(square))
+            weight = state.weights[j] * by_spread[own] / (state.masses[own] * np.sqrt(square))
             for axis in range(width):
                 by_centre[own, axis] += weight * (centres[own, axis] - points[j, axis])

@@ -7,7 +7,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats
 from permclust.objectives.davies_bouldin.descent import TAKEN, Scratch
-from permclust.objectives.davies_bouldin.index import Spreads, move
+from permclust.objectives.davies_bouldin.index import Spreads, can_leave, move
 from permclust_operators.draws import weighted
 from permclust_operators.geometry import Geometry, squared_distance, squared_distances
 from permclust_operators.jit import kernel
@@ -40,14 +40,14 @@ def relocate(geometry: Geometry, state: Spreads, scratch: Scratch, floor: int, d
         for j in range(n):
             own = state.labels[j]
             is_drawn = squares[j] < size_draw * squared_distance(geometry.points[j], state.centres[own])
-            if is_drawn and state.sizes[own] > floor:
+            if is_drawn and can_leave(state, j, floor):
                 move(state, j, victim)
                 squares[j] = TAKEN
     for _ in range(n):
         if state.sizes[victim] >= floor:
             break
         point = _take_nearest(squares)
-        if state.sizes[state.labels[point]] > floor:
+        if can_leave(state, point, floor):
             move(state, point, victim)
     return state.sizes[victim] >= floor
 

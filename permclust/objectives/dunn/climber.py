@@ -5,8 +5,6 @@ Instead it fixes the separation at the gap of a level of single linkage. To beat
 diameter must then be under gap / index, and it looks for a grouping of the level's components that is.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permclust._support import partitions
@@ -17,10 +15,8 @@ from permclust.objectives.dunn.hierarchy import Chain, Hierarchy
 from permclust.objectives.dunn.index import index_of_points
 from permclust.objectives.gate import Gate
 from permclust.objectives.ratios import HIGHEST_RATIO, ratio
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _FIRST_DEPTH = 64  # Levels beyond the fewest clusters. Good separations are mostly among the longest edges,
 _DEEPENING = 4  # so the hierarchy grows by this factor only when those have been tried,
@@ -36,11 +32,14 @@ _DISTANCES_PER_CALL = 2**26  # The most that one call may read, since Ctrl-C mus
 class DunnClimber:
     """A sweep tries levels in a random order that favours the coarse, until too many have failed."""
 
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: ProblemView) -> None:
         limits = problem.limits
         self._problem, self._gate = problem, Gate(problem)
         self._colours = Colours(limits.fewest, limits.most, limits.floor)
         self._chain = Chain.of(problem.distances)
+        self._rows_before = np.append(
+            0, problem.counts[self._chain.order].cumsum()
+        )  # Each place of the chain.
         self._least_diameter = clique_width(problem.distances, self._chain.order, limits.most)
         self._hierarchy = self._hierarchy_to(limits.fewest + _FIRST_DEPTH)
         self.labels = np.zeros(problem.n_points, dtype=np.int64)
@@ -98,7 +97,9 @@ class DunnClimber:
         """Raise the index as far as groupings of a level allow. False if a search was made, in vain."""
         hierarchy, colours, gap = self._hierarchy, self._colours, self._chain.gaps[level]
         components = hierarchy.components(level)
-        sizes = hierarchy.ends[components] - hierarchy.begins[components]
+        sizes = (
+            self._rows_before[hierarchy.ends[components]] - self._rows_before[hierarchy.begins[components]]
+        )
         if np.minimum(sizes, colours.floor).sum() < colours.fewest * colours.floor:
             return True
         clique = clique_width(hierarchy.farthest, components, colours.most)

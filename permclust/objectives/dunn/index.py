@@ -1,17 +1,14 @@
 """The index of a given partition: its separation over its diameter."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permclust import progress
 from permclust._support.arrays import Ints, Matrix
 from permclust.objectives.ratios import ratio
+from permclust.reduction.labelled import Labelled
+from permclust.view import ProblemView
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _BEYOND = np.iinfo(np.int32).max  # Above the bits of every distance.
 
@@ -28,24 +25,24 @@ class Extremes:
         """Take in the distances from the points ``first``, ``first + 1``, ... to all points."""
         _see(block.view(np.int32), first, self._labels, self._found)
 
-    def index(self, problem: "Problem", rows: Ints) -> float:
-        """The exact index, where point i is ``rows[i]`` of X. It is 0 for a single cluster."""
-        metric, positions = problem.row_map.metric_for(rows)
-        separation, diameter = metric.paired(positions[self._found[:, 1]], positions[self._found[:, 2]])
+    def index(self, labelled: Labelled) -> float:
+        """The exact index. It is 0 for a single cluster."""
+        ends = labelled.positions[self._found[:, 1:]]
+        separation, diameter = labelled.metric.paired(ends[:, 0], ends[:, 1])
         return ratio(separation, diameter)
 
 
-def index_of_points(labels: Labels, problem: "Problem") -> float:
+def index_of_points(labels: Labels, problem: ProblemView) -> float:
     """The index for a label for each point in the search."""
     extremes = Extremes(labels)
     extremes.see(problem.distances)
-    return extremes.index(problem, problem.rows)
+    return extremes.index(problem.space.labelled(labels))
 
 
-def index_of_rows(rows: Ints, labels: Labels, problem: "Problem") -> float:
-    """The index for any ``rows`` of X, from a block of distances at a time."""
-    metric, positions = problem.row_map.metric_for(rows)
-    n = len(rows)
+def index_of(labelled: Labelled) -> float:
+    """The index for any points, from a block of distances at a time."""
+    metric, positions, labels = labelled.metric, labelled.positions, labelled.labels
+    n = len(positions)
     fill, step = metric.against(positions), metric.block_rows(n)
     extremes = Extremes(labels)
     block = np.empty((min(step, n), n), dtype=np.float32)
@@ -55,7 +52,7 @@ def index_of_rows(rows: Ints, labels: Labels, problem: "Problem") -> float:
             fill(some, block[: len(some)])
             extremes.see(block[: len(some)], first)
             advance(len(some))
-    return extremes.index(problem, rows)
+    return extremes.index(labelled)
 
 
 @kernel

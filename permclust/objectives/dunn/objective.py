@@ -1,17 +1,14 @@
 """Dunn's index as an objective."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from permclust._support.arrays import Ints
 from permclust.objectives.dunn.climber import DunnClimber
-from permclust.objectives.dunn.index import index_of_points, index_of_rows
+from permclust.objectives.dunn.index import index_of, index_of_points
 from permclust.objectives.protocol import Objective
-from permclust.objectives.ratios import HIGHEST_RATIO
+from permclust.reduction.labelled import Labelled
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -21,19 +18,18 @@ class Dunn(Objective):
     needs_every_partition = True
     needs_exact_distances = True
     guards = "all"
-    scores_any_rows = True
+    takes_weights = True  # Repeating a row changes neither distance.
     thread_safe = True
-    best_score = HIGHEST_RATIO
 
     @property
     def name(self) -> str:
         return "dunn"
 
-    def value(self, labels: Labels, problem: "Problem") -> float:
+    def value(self, labels: Labels, problem: ProblemView) -> float:
         return index_of_points(labels, problem)
 
-    def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
-        return index_of_rows(rows, labels, problem)
+    def value_of_rows(self, rows: Ints, labels: Labels, problem: ProblemView) -> float:
+        return index_of(Labelled.of_rows(problem.space.kept, rows, labels))
 
-    def climber(self, problem: "Problem") -> DunnClimber:
+    def climber(self, problem: ProblemView) -> DunnClimber:
         return DunnClimber(problem)

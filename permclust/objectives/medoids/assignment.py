@@ -20,19 +20,21 @@ class Assignment(NamedTuple):
     to_first: Matrix
     to_second: Matrix
     changed: Ints  # 1 for each cluster that has changed since a better medoid was sought for it.
+    weights: Floats  # Of the points. Copies of the assignment share them.
 
     @classmethod
-    def empty(cls, n: int, k: int) -> "Assignment":
+    def empty(cls, weights: Floats, k: int) -> "Assignment":
+        n = len(weights)
         medoids, changed = np.zeros((2, k), dtype=np.int64)
         first, second = np.zeros((2, n), dtype=np.int64)
         to_first, to_second = np.zeros((2, n), dtype=np.float32)
-        return cls(medoids, first, second, to_first, to_second, changed)
+        return cls(medoids, first, second, to_first, to_second, changed, weights)
 
 
 @kernel
 def assign(matrix: Matrix, state: Assignment) -> None:
     """Work out everything else from ``state.medoids``."""
-    medoids, first, second, to_first, to_second, changed = state
+    medoids, first, second, to_first, to_second, changed, _ = state
     for j in range(len(first)):
         first[j], to_first[j] = 0, FAR
         second[j], to_second[j] = 0, FAR
@@ -50,7 +52,7 @@ def assign(matrix: Matrix, state: Assignment) -> None:
 @kernel
 def swap(matrix: Matrix, state: Assignment, cluster: int, point: int) -> None:
     """Make ``point`` the medoid of ``cluster``."""
-    medoids, first, second, to_first, to_second, changed = state
+    medoids, first, second, to_first, to_second, changed, _ = state
     medoids[cluster] = point
     changed[cluster] = 1
     row = matrix[point]
@@ -82,11 +84,11 @@ def swap(matrix: Matrix, state: Assignment, cluster: int, point: int) -> None:
 
 @vector_kernel
 def total_cost(state: Assignment) -> float:
-    """The summed distance to the nearest medoid."""
-    to_first = state.to_first
+    """The weighted distance to the nearest medoid."""
+    to_first, weights = state.to_first, state.weights
     total = 0.0
     for j in range(len(to_first)):
-        total += np.float64(to_first[j])
+        total += weights[j] * to_first[j]
     return total
 
 
@@ -113,7 +115,7 @@ def fill_labels(
         while sizes[c] < floor:
             recruit, least = 0, np.inf
             for j in range(len(labels)):
-                regret = np.float64(row[j]) - to_first[j]
+                regret = state.weights[j] * (np.float64(row[j]) - to_first[j])
                 if regret < least and sizes[labels[j]] > floor and medoids[labels[j]] != j:
                     recruit, least = j, regret
             sizes[labels[recruit]] -= 1
@@ -131,7 +133,7 @@ def fill_removal_costs(state: Assignment, costs: Floats) -> None:
     for c in range(len(costs)):
         costs[c] = 0.0
     for j in range(len(first)):
-        costs[np.uint64(first[j])] += np.float64(to_second[j]) - to_first[j]
+        costs[np.uint64(first[j])] += state.weights[j] * (np.float64(to_second[j]) - to_first[j])
 
 
 @inner_kernel

@@ -1,7 +1,5 @@
 """The climber for medoids: descents by nearby swaps, kicks, and a pass over every swap."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permclust.objectives.climber import Effort, Sweep
@@ -10,10 +8,8 @@ from permclust.objectives.medoids.cost import best_members, exact_cost
 from permclust.objectives.medoids.kicks import DRAWS, try_kicks
 from permclust.objectives.medoids.swaps import Scratch, try_points
 from permclust.objectives.ranks import ROUNDING
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _DISTANCES_PER_CALL = 2**27  # The most that one call may read, since Ctrl-C must wait for it.
 _FEWEST_KICKS = 8  # A sweep makes one for each cluster, and enough to hide the cost of the call.
@@ -25,11 +21,11 @@ class MedoidsClimber:
     A climb ends after a sweep without a gain for every two ``tries``. A thorough one also tries every swap.
     """
 
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: ProblemView) -> None:
         n, k = problem.n_points, problem.limits.most
         self._problem, self._matrix, self._floor = problem, problem.distances, problem.limits.floor
-        self._state = Assignment.empty(n, k)
-        self._saved = Assignment.empty(n, k)
+        self._state = Assignment.empty(problem.geometry.weights, k)
+        self._saved = Assignment.empty(problem.geometry.weights, k)
         self._scratch = Scratch.empty(n, k)
         self.labels = np.zeros(n, dtype=np.int64)
         self._cost = np.inf  # Of the labels, exactly.
@@ -67,8 +63,8 @@ class MedoidsClimber:
 
     def _hold_if_better(self, labels: Labels) -> None:
         """Score a partition by its own best members, and go on from those if it is the best."""
-        medoids = best_members(self._matrix, labels)
-        cost = exact_cost(self._problem, self._problem.rows, labels, medoids)
+        medoids = best_members(self._problem.geometry, labels)
+        cost = exact_cost(self._problem.space.labelled(labels), medoids)
         if cost >= self._cost * (1 - ROUNDING):
             return
         is_new = self._cost == np.inf or (medoids != self._state.medoids).any()

@@ -87,12 +87,12 @@ def _relocate(matrix: Matrix, state: Assignment, scratch: Scratch, draws: Floats
     k, costs = len(state.medoids), scratch.swap_costs
     run_start, run_length = int(draws[0] * k), 2 + int(draws[1] * (k - 1))
     fill_removal_costs(state, scratch.removal_costs)
-    for j in range(len(scratch.weights)):
-        scratch.weights[j] = state.to_first[j]
+    for j in range(len(scratch.chances)):
+        scratch.chances[j] = state.weights[j] * state.to_first[j]
 
     best_site, best_cluster, least = -1, -1, np.inf
     for draw in draws[2:]:
-        site = weighted(scratch.weights, draw)
+        site = weighted(scratch.chances, draw)
         if state.to_first[site] == 0:
             continue
         price(matrix, state, scratch, site)
@@ -105,10 +105,10 @@ def _relocate(matrix: Matrix, state: Assignment, scratch: Scratch, draws: Floats
 
 
 @kernel
-def draw_medoids(matrix: Matrix, draws: Floats, weights: Floats, labels: Labels) -> None:
-    """Label the points by medoids drawn in proportion to their distance from the earlier ones."""
+def draw_medoids(matrix: Matrix, weights: Floats, draws: Floats, chances: Floats, labels: Labels) -> None:
+    """Label the points by medoids drawn in proportion to their weighted distance from the earlier ones."""
     for c in range(len(draws)):
-        row = matrix[weighted(weights, draws[c])]
+        row = matrix[weighted(chances if c else weights, draws[c])]
         for j in range(len(labels)):
-            if c == 0 or row[j] < weights[j]:
-                labels[j], weights[j] = c, row[j]
+            if c == 0 or weights[j] * row[j] < chances[j]:
+                labels[j], chances[j] = c, weights[j] * row[j]

@@ -1,20 +1,19 @@
 """Medoids as an objective."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from permclust._support import partitions
 from permclust._support.arrays import Ints
 from permclust.objectives.medoids.climber import MedoidsClimber
-from permclust.objectives.medoids.cost import best_members, best_rows, exact_cost
+from permclust.objectives.medoids.cost import best_members, best_of, exact_cost
 from permclust.objectives.medoids.kicks import draw_medoids
 from permclust.objectives.protocol import MOST_SCORED_EXACTLY, Objective
+from permclust.reduction.labelled import Labelled
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -28,38 +27,46 @@ class Medoids(Objective):
     needs_k = True
     needs_every_partition = True
     needs_exact_distances = True
-    scores_any_rows = True
+    takes_weights = True
     thread_safe = True
 
     @property
     def name(self) -> str:
         return "medoids"
 
-    def value(self, labels: Labels, problem: "Problem") -> float:
-        return exact_cost(problem, problem.rows, labels, best_members(problem.distances, labels))
+    def value(self, labels: Labels, problem: ProblemView) -> float:
+        return exact_cost(problem.space.labelled(labels), self.centres(labels, problem))
 
-    def value_of_rows(self, rows: Ints, labels: Labels, problem: "Problem") -> float:
-        return exact_cost(problem, rows, labels, best_rows(problem, rows, labels))
+    def value_of_rows(self, rows: Ints, labels: Labels, problem: ProblemView) -> float:
+        labelled = Labelled.of_rows(problem.space.kept, rows, labels)
+        return exact_cost(labelled, best_of(labelled))
 
-    def estimate(self, labels: Labels, problem: "Problem") -> tuple[float, float]:
+    def estimate(self, labels: Labels, problem: ProblemView) -> tuple[float, float]:
         """The exact cost of the medoids that `details` names."""
-        return exact_cost(problem, np.arange(len(labels)), labels, _medoids_of_rows(labels, problem)), 0.0
+        return exact_cost(*_with_medoids(labels, problem)), 0.0
 
-    def climber(self, problem: "Problem") -> MedoidsClimber:
+    def centres(self, labels: Labels, problem: ProblemView) -> Ints:
+        return best_members(problem.geometry, labels)
+
+    def climber(self, problem: ProblemView) -> MedoidsClimber:
         return MedoidsClimber(problem)
 
-    def start(self, problem: "Problem", rng: np.random.Generator) -> Labels:
+    def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels:
         """Spread-out random medoids, which cost k rows of the matrix where merged cells cost all n."""
         labels = np.zeros(problem.n_points, dtype=np.int64)
-        draw_medoids(problem.distances, rng.random(problem.limits.most), np.ones(len(labels)), labels)
+        draws = rng.random(problem.limits.most)
+        draw_medoids(problem.distances, problem.geometry.weights, draws, np.empty(len(labels)), labels)
         return partitions.numbered(labels)[0]
 
-    def details(self, labels: Labels, problem: "Problem") -> dict[str, Any]:
-        if problem.sampled:
-            return {"medoids": _medoids_of_rows(labels, problem)}
-        return {"medoids": best_members(problem.distances, labels)}
+    def details(self, labels: Labels, problem: ProblemView) -> dict[str, Any]:
+        if not problem.sampled:
+            return {"medoids": problem.rows[self.centres(labels[problem.rows], problem)]}
+        labelled, medoids = _with_medoids(labels, problem)
+        return {"medoids": labelled.points.rows[labelled.positions[medoids]]}
 
 
-def _medoids_of_rows(labels: Labels, problem: "Problem") -> Ints:
-    """No row is ever set aside, so a position among the labelled rows is a row."""
-    return best_rows(problem, np.arange(len(labels)), labels, by_halving=len(labels) > MOST_SCORED_EXACTLY)
+def _with_medoids(labels: Labels, problem: ProblemView) -> tuple[Labelled, Ints]:
+    """The points that a label for each row makes, and their medoids."""
+    rows = np.flatnonzero(labels >= 0)
+    labelled = Labelled.of_rows(problem.space.kept, rows, labels[rows])
+    return labelled, best_of(labelled, by_halving=len(labelled.labels) > MOST_SCORED_EXACTLY)

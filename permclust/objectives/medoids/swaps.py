@@ -24,7 +24,7 @@ class Scratch(NamedTuple):
     sizes: Ints
     points: Ints  # Room for a list of points, or for labels.
     fallback: Matrix  # Each point's distance to its nearest medoid, were one of them gone.
-    weights: Floats
+    chances: Floats  # Of each point being drawn.
 
     @classmethod
     def empty(cls, n: int, k: int) -> "Scratch":
@@ -36,7 +36,7 @@ class Scratch(NamedTuple):
 @kernel
 def price(matrix: Matrix, state: Assignment, scratch: Scratch, point: int) -> None:
     """Set ``swap_costs[c]`` to the change in cost if ``point`` replaced medoid c. Needs `removal_costs`."""
-    first, to_first, to_second = state.first, state.to_first, state.to_second
+    first, to_first, to_second, weights = state.first, state.to_first, state.to_second, state.weights
     row, reached, costs = matrix[point], scratch.points, scratch.swap_costs
     count = 0
     for j in range(len(row)):  # Always written, and only sometimes kept: no branch.
@@ -48,8 +48,8 @@ def price(matrix: Matrix, state: Assignment, scratch: Scratch, point: int) -> No
     for i in range(count):
         member = np.uint64(reached[i])
         farther = np.float64(max(row[member], to_first[member]))
-        gain += farther - row[member]
-        costs[np.uint64(first[member])] -= to_second[member] - farther
+        gain += weights[member] * (farther - row[member])
+        costs[np.uint64(first[member])] -= weights[member] * (to_second[member] - farther)
     for c in range(len(costs)):
         costs[c] -= gain
 
@@ -91,21 +91,21 @@ def descend(matrix: Matrix, state: Assignment, scratch: Scratch, allowance: int)
 @vector_kernel
 def _recentre(matrix: Matrix, state: Assignment, scratch: Scratch, cluster: int, most: int) -> int:
     """Swap a medoid for the best of its ``most`` nearest members, if that gains. Returns their number."""
-    first, to_first, to_second = state.first, state.to_first, state.to_second
+    first, to_first, to_second, weights = state.first, state.to_first, state.to_second, state.weights
     fallback, nearby = scratch.fallback, scratch.points
     count = _nearest_members(state, cluster, most, nearby)
     cost = 0.0
     for j in range(len(first)):
         nearest, next_nearest = to_first[j], to_second[j]
         fallback[j] = next_nearest if first[j] == cluster else nearest
-        cost += np.float64(nearest)
+        cost += weights[j] * nearest
 
     best, least = -1, cost * (1 - ROUNDING)
     for i in range(count):
         row = matrix[nearby[i]]
         cost = 0.0
         for j in range(len(row)):
-            cost += np.float64(min(row[j], fallback[j]))
+            cost += weights[j] * min(row[j], fallback[j])
         if cost < least:
             best, least = nearby[i], cost
     if best >= 0:

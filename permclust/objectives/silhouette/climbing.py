@@ -6,14 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from permclust._support.arrays import ZERO, Floats, Ints, Matrix
-from permclust.clusters.sums import ClusterSums
-from permclust.clusters.updates import Sums, add_rows, clear
-from permclust.constraints.sizes import Limits
-from permclust.objectives.climber import Effort, Sweep
-from permclust.objectives.ranks import ROUNDING
-from permclust.objectives.silhouette.scoring import (
+from permclust.clusters.silhouettes import (
     NOT_ZERO,
     Fit,
+    Load,
     commit,
     count_clusters,
     focus,
@@ -21,8 +17,12 @@ from permclust.objectives.silhouette.scoring import (
     stage_merge,
     trial,
 )
+from permclust.clusters.sums import ClusterSums
+from permclust.clusters.updates import Sums, add_rows, clear
+from permclust.objectives.climber import Effort, Sweep
+from permclust.objectives.ranks import ROUNDING
 from permclust_operators.jit import inner_kernel, kernel, lean_inner_kernel
-from permclust_operators.protocols import Labels
+from permclust_operators.protocols import Labels, LimitsView
 
 _VISITS_PER_CALL = 40_000_000  # Points visited in one call of the kernel, which Ctrl-C must wait for.
 _SETTLED_PAIRS = 2**14
@@ -58,7 +58,7 @@ class Moves(NamedTuple):
 class SilhouetteClimber:
     """The worst-fitting points cross a border first, in groups that double while that helps."""
 
-    def __init__(self, sums: ClusterSums, fit: Fit, variant: int, limits: Limits) -> None:
+    def __init__(self, sums: ClusterSums, fit: Fit, variant: int, limits: LimitsView) -> None:
         self._sums, self._fit, self._variant, self._limits = sums, fit, variant, limits
         self._tags = _tags(len(fit.own))
         self._settled = np.zeros(_SETTLED_PAIRS, dtype=np.int64)
@@ -117,7 +117,7 @@ def _sweep(
     for a in range(slots):
         for b in range(a + 1, slots):
             smaller, larger = min(sizes[a], sizes[b]), max(sizes[a], sizes[b])
-            if smaller == 0 or (larger == moves.floor and k == moves.fewest):
+            if smaller == 0 or (larger <= moves.floor and k == moves.fewest):
                 continue
             adjacent = borders[a * slots + b] == _PROMISING or borders[b * slots + a] == _PROMISING
             if not adjacent and smaller > moves.tiny:
@@ -185,7 +185,7 @@ def _shift_border(
 ) -> tuple[float, int]:
     """Move points from a to b while that raises the score. Returns the score and the allowance left."""
     sizes, labels, near_slot = table.sizes, table.labels, fit.near_slot
-    if sizes[a] == moves.floor:
+    if sizes[a] <= moves.floor:
         return score, allowance
     candidates, misfit = fit.listed, fit.shares
     from_anywhere = sizes[b] <= moves.tiny
@@ -211,14 +211,17 @@ def _shift_border(
             candidates[0], candidates[in_heap] = candidates[in_heap], candidates[0]
             _sift(misfit, candidates, ZERO, in_heap)
         points = candidates[untried - group : untried]
-        clear(fit.moving)
-        add_rows(distances, points, 1.0, fit.moving, ZERO)
+        moved = _load_of(table, points)
         for i in range(group):
             labels[points[i]] = b
         allowance -= group
-        found = trial(table, fit, moves.variant, a, b, group)
+        found = score
+        if sizes[a] - moved.size >= moves.floor:
+            clear(fit.moving)
+            add_rows(distances, table.weights, points, 1.0, fit.moving, ZERO)
+            found = trial(table, fit, moves.variant, a, b, moved)
         if found > score + ROUNDING:
-            commit(table, fit, a, b, group)
+            commit(table, fit, a, b, moved)
             score = found
             untried -= group
             group *= 2
@@ -235,15 +238,24 @@ def _shift_border(
 
 
 @lean_inner_kernel
+def _load_of(table: Sums, points: Ints) -> Load:
+    size, mass = ZERO, 0.0
+    for point in points:
+        size += table.counts[point]
+        mass += table.weights[point]
+    return Load(size, mass)
+
+
+@lean_inner_kernel
 def _try_merge(table: Sums, fit: Fit, variant: int, a: int, b: int, score: float) -> float:
     """Put all of a in b if that raises the score, which is returned."""
     labels, saved = table.labels, fit.listed
     for j in range(len(labels)):
         saved[j] = labels[j]
-    stage_merge(table, fit, a, b)
-    found = trial(table, fit, variant, a, b, table.sizes[a])
+    moved = stage_merge(table, fit, a, b)
+    found = trial(table, fit, variant, a, b, moved)
     if found > score + ROUNDING:
-        commit(table, fit, a, b, table.sizes[a])
+        commit(table, fit, a, b, moved)
         return found
     for j in range(len(labels)):
         labels[j] = saved[j]

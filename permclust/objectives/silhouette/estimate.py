@@ -10,20 +10,17 @@ that loses shows the bias, which is then taken off, as in Richardson's extrapola
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from permclust import progress, threads
-from permclust._support import partitions
 from permclust._support.arrays import Floats, Ints, blocks
-from permclust.clusters.streaming import sum_by_cluster
-from permclust.clusters.updates import Sums
-from permclust.objectives.silhouette.scoring import MACRO, PLAIN, Fit, measure
+from permclust.clusters.silhouettes import MACRO, PLAIN
+from permclust.metrics.base import Metric
+from permclust.metrics.sums import sum_by_cluster
+from permclust.objectives.silhouette.streaming import shares_from_sums
+from permclust.weights import Weights
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.metrics.base import Metric
 
 #: The most that chance, and the doubt about the bias, may each add to the error.
 ERROR = 0.001
@@ -37,9 +34,9 @@ _CENTRE_CANDIDATES = 64
 _CELLS_PER_ROW = 32  # About, to size the blocks of rows that are measured at once.
 
 
-def estimate(metric: "Metric", labels: Labels, variant: int) -> tuple[float, float]:
+def estimate(metric: Metric, weights: Weights, labels: Labels, variant: int) -> tuple[float, float]:
     """The score of a label from 0 to k-1 for each of the metric's rows, and its standard error."""
-    rounds = _Rounds(metric, labels, variant)
+    rounds = _Rounds(metric, weights, labels, variant)
     members = max(_FEWEST_MEMBERS, _MEMBERS // (int(labels.max()) + 1))
     scores: list[float] = []
     losses: list[float] = []
@@ -61,18 +58,39 @@ def estimate(metric: "Metric", labels: Labels, variant: int) -> tuple[float, flo
     return float(np.mean(scores)), math.hypot(np.std(scores, ddof=1) / math.sqrt(len(scores)), doubt)
 
 
+class _Members:
+    """Some ``rows`` of one cluster, and their ``weights``."""
+
+    def __init__(self, rows: Ints, weights: Weights) -> None:
+        self.rows, self.weights = rows, weights
+        self._running = None if weights.is_even else weights.frequencies.cumsum()
+        self.mass = float(len(rows) if self._running is None else self._running[-1])
+
+    def draw(self, count: int, rng: np.random.Generator) -> Ints:
+        """Random rows, in proportion to their weights, with replacement."""
+        places = rng.random(count) * self.mass
+        if self._running is None:
+            return self.rows[places.astype(np.int64)]
+        return self.rows[self._running.searchsorted(places, side="right")]
+
+    def at_most(self, count: int, rng: np.random.Generator) -> "_Members":
+        """These, or ``count`` random ones that stand for them."""
+        return self if len(self.rows) <= count else _Members(self.draw(count, rng), Weights.even(count))
+
+
 class _Rounds:
     """Each cluster's exact mean distance to a central member is a control variate (Indyk, 1999).
 
     A far-off member adds as much to that as to a probe's mean, so it matters little whether it is drawn.
     """
 
-    def __init__(self, metric: "Metric", labels: Labels, variant: int) -> None:
+    def __init__(self, metric: Metric, weights: Weights, labels: Labels, variant: int) -> None:
         self._metric, self._variant = metric, variant
-        self._sizes = partitions.sizes(labels)
-        self._clusters = list(threads.in_order(partial(_rows_of, labels), range(len(self._sizes))))
+        members = threads.in_order(partial(_rows_of, labels), range(int(labels.max()) + 1))
+        self._clusters = [_Members(rows, weights[rows]) for rows in members]
+        self._masses = np.array([cluster.mass for cluster in self._clusters])
         if not metric.is_bounded:
-            self._centres = np.array([_central(metric, rows) for rows in self._clusters])
+            self._centres = np.array([_central(metric, cluster.rows) for cluster in self._clusters])
             self._radii = self._means_from_centres(self._clusters)
 
     def score(self, members: int, seed: int) -> tuple[float, float]:
@@ -84,43 +102,45 @@ class _Rounds:
         return score, score - (self._score_of(first, labels) + self._score_of(second, labels)) / 2
 
     def _score_of(self, means: Floats, labels: Labels) -> float:
-        sums, fit = means * self._sizes[:, None], Fit.empty(len(labels))
         variant = PLAIN if self._variant == MACRO else self._variant  # The draws have weighed the clusters.
-        measure(Sums(sums.sum(axis=0), sums, self._sizes, labels), fit, variant)
-        return float(fit.shares.mean())
+        return float(shares_from_sums(means * self._masses[:, None], self._masses, labels, variant).mean())
 
     def _probes(self, rng: np.random.Generator) -> tuple[Ints, Labels]:
         """Random rows and their labels. Each cluster gives about its share of them."""
-        weights = np.ones(len(self._sizes)) if self._variant == MACRO else self._sizes
-        places = (np.arange(_PROBES) + rng.random()) / _PROBES * weights.sum()
-        labels = weights.cumsum().searchsorted(places, side="right").clip(max=len(weights) - 1)
-        positions = rng.integers(self._sizes[labels])
-        return np.array([int(self._clusters[c][at]) for c, at in zip(labels, positions, strict=True)]), labels
+        shares = np.ones(len(self._masses)) if self._variant == MACRO else self._masses
+        places = (np.arange(_PROBES) + rng.random()) / _PROBES * shares.sum()
+        labels = shares.cumsum().searchsorted(places, side="right").clip(max=len(shares) - 1)
+        clusters, counts = np.unique(labels, return_counts=True)
+        drawn = [self._clusters[c].draw(count, rng) for c, count in zip(clusters, counts, strict=True)]
+        return np.concatenate(drawn, dtype=np.int64), labels
 
     def _mean_distances(self, probes: Ints, most: int, rng: np.random.Generator) -> Floats:
         """k by m: about the mean distance from each probe to each cluster, from ``most`` members."""
-        drawn = [rows if len(rows) <= most else rng.choice(rows, most) for rows in self._clusters]
-        counts = np.minimum(self._sizes, most)
+        drawn = [cluster.at_most(most, rng) for cluster in self._clusters]
+        masses = np.array([some.mass for some in drawn])
         excess = 0.0 if self._metric.is_bounded else (self._means_from_centres(drawn) - self._radii)[:, None]
         means = np.empty((len(drawn), len(probes)))
 
         def store(part: slice, sums: Floats) -> None:
-            means[:, part] = sums / counts[:, None] - excess
+            means[:, part] = sums / masses[:, None] - excess
 
-        labels = np.repeat(np.arange(len(drawn)), counts)
-        sum_by_cluster(self._metric, probes, np.concatenate(drawn, dtype=np.int64), labels, store, task=None)
+        members = np.concatenate([some.rows for some in drawn], dtype=np.int64)
+        weights = np.concatenate([some.weights.frequencies for some in drawn])
+        labels = np.repeat(np.arange(len(drawn)), [len(some.rows) for some in drawn])
+        sum_by_cluster(self._metric, probes, members, weights, labels, store, task=None)
         return means
 
-    def _means_from_centres(self, clusters: list[Ints]) -> Floats:
+    def _means_from_centres(self, clusters: list[_Members]) -> Floats:
         """The mean distance from each centre to some rows of its cluster."""
 
         def mean(c: int) -> float:
-            rows, centre = clusters[c], self._centres[c : c + 1]
-            parts = blocks(len(rows), _CELLS_PER_ROW)
-            return sum(
-                self._metric.between(centre, rows[part].astype(np.int64)).sum(dtype=np.float64)
-                for part in parts
-            ) / len(rows)
+            cluster, total = clusters[c], 0.0
+            for part in blocks(len(cluster.rows), _CELLS_PER_ROW):
+                distances = self._metric.between(
+                    self._centres[c : c + 1], cluster.rows[part].astype(np.int64)
+                )
+                total += (distances * cluster.weights.frequencies[part]).sum()
+            return total / cluster.mass
 
         return np.array(list(threads.in_order(mean, range(len(clusters)), threaded=self._metric.threaded)))
 
@@ -130,6 +150,6 @@ def _rows_of(labels: Labels, cluster: int) -> Ints:
     return np.flatnonzero(labels == cluster).astype(np.min_scalar_type(-len(labels)))
 
 
-def _central(metric: "Metric", rows: Ints) -> int:
+def _central(metric: Metric, rows: Ints) -> int:
     candidates = rows[:: 1 + len(rows) // _CENTRE_CANDIDATES].astype(np.int64)
     return int(candidates[metric.between(candidates, candidates).sum(axis=1).argmin()])

@@ -1,23 +1,20 @@
 """Scores silhouettes from the table of sums, many partitions to a call."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix
+from permclust.clusters.silhouettes import Fit, measure, merge
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums
 from permclust.clusters.updates import Plan, Sums, join, update
 from permclust.constraints.compiled import TableRules, level_violations, table_rules, table_violation
 from permclust.objectives.ranks import Rank, best_level, highest_level
 from permclust.objectives.scorer import Scorer
 from permclust.objectives.silhouette.climbing import SilhouetteClimber
-from permclust.objectives.silhouette.scoring import Fit, measure, merge
+from permclust.view import ProblemView
 from permclust_operators.jit import kernel
 from permclust_operators.protocols import Labels
-
-if TYPE_CHECKING:
-    from permclust.problem import Problem
 
 _BATCH_ENTRIES = 50_000_000  # Entries of the matrix that may be read between looks at the clock.
 
@@ -27,9 +24,9 @@ class SilhouetteScorer(Scorer):
 
     table: ClusterSums
 
-    def __init__(self, problem: "Problem", variant: int, slots: int, incremental: bool = True) -> None:
+    def __init__(self, problem: ProblemView, variant: int, slots: int, incremental: bool = True) -> None:
         super().__init__(problem, incremental)
-        self.table = ClusterSums(problem.distances, problem.space.totals, slots, incremental)
+        self.table = ClusterSums(problem.geometry, problem.space.totals, slots, incremental)
         self.batch_size = max(1, _BATCH_ENTRIES // problem.n_points**2)
         self._variant = variant
         self._fit = Fit.empty(problem.n_points)

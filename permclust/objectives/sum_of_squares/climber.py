@@ -27,13 +27,13 @@ _MOST_RELOCATIONS = 1000  # In a row without a gain.
 class SumOfSquaresClimber:
     """A sweep descends to a local optimum of Hartigan's moves. From one, it first finds a relocation.
 
-    A round looks at every point, so it counts as n trial moves. ``squared_unit`` is what a squared distance
-    of 1 in ``geometry`` is in the user's units.
+    A round looks at every point, so it counts as n trial moves. ``unit`` is what a sum of squares of 1 in
+    ``geometry`` is in the user's units.
     """
 
-    def __init__(self, geometry: Geometry, k: int, floor: int, squared_unit: float) -> None:
+    def __init__(self, geometry: Geometry, k: int, floor: int, unit: float) -> None:
         n, width = geometry.points.shape
-        self._geometry, self._floor, self._squared_unit = geometry, floor, squared_unit
+        self._geometry, self._floor, self._unit = geometry, floor, unit
         self._means = Means.empty(n, width, k)
         self._saved = Means.empty(n, width, k)
         self._scratch = Scratch(np.empty(n), np.empty(k), np.empty(width))
@@ -44,16 +44,16 @@ class SumOfSquaresClimber:
         return self._means.labels
 
     def start(self, labels: Labels) -> float:
-        means = self._means
-        centres, sizes, scatters = moments(self._geometry.points, labels)
+        geometry, means = self._geometry, self._means
+        centres, masses, scatters = moments(geometry.points, geometry.weights, labels)
         means.labels[:] = labels
         means.centres[:] = centres.T
-        means.sizes[:] = sizes
-        means.growth[:] = sizes / (sizes + 1)
+        means.sizes[:] = masses if geometry.is_even else np.bincount(labels, geometry.counts)
+        means.masses[:] = masses
         means.scatter[:] = scatters
         means.bound.fill(UNKNOWN)
         means.changed.fill(1)
-        return -float(scatters.sum()) * self._squared_unit
+        return -float(scatters.sum()) * self._unit
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         n, k = len(self._means.labels), len(self._means.sizes)
@@ -64,7 +64,7 @@ class SumOfSquaresClimber:
             self._geometry, self._means, self._saved, self._scratch, self._floor, draws, rounds
         )
         descending = used == rounds and bool(self._means.changed.any())
-        return Sweep(-value * self._squared_unit, used * n, complete=not descending)
+        return Sweep(-value * self._unit, used * n, complete=not descending)
 
 
 @lean_kernel

@@ -1,9 +1,9 @@
 """Hartigan's method (1975): move one point at a time, whenever that lowers the sum of squares.
 
-Taking a point from a cluster of m saves m / (m - 1) times its squared distance to the mean, and adding it
-to one of m costs m / (m + 1) times that distance. Each point remembers its saving, and a lower bound on its
-least cost. A round measures distances only to the means that moved, and examines only the points whose bound
-is below their saving. So a local change costs O(n), whatever k is, and the memory is O(n).
+Taking a point of weight w from a cluster of mass m saves wm / (m - w) times its squared distance to the mean,
+and adding it to one costs wm / (m + w) times that distance. Each point remembers its saving, and a lower
+bound on its least cost. A round measures distances only to the means that moved, and examines only the points
+whose bound is below their saving. So a local change costs O(n), whatever k is, and the memory is O(n).
 """
 
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from permclust_operators.jit import lean_inner_kernel, lean_kernel
 
 UNKNOWN = 1e300  # The cost of joining no cluster at all.
 _RUN = 32  # Points that are passed over at once, by a test that vectorises.
+_NO_MASS = 0.5  # Every weight is at least 1, so less than this is what rounding left of nothing.
+_CANCELLED = 1e-6  # A cluster that is left with less of its mass has lost too many digits.
 
 
 class Means(NamedTuple):
@@ -27,17 +29,17 @@ class Means(NamedTuple):
     bound: Floats  # At most what it would cost in any other cluster that has not changed since.
     centres: Floats  # One column for each cluster.
     sizes: Ints
-    growth: Floats  # m / (m + 1) for each cluster.
+    masses: Floats
     scatter: Floats  # Each cluster's sum of squares.
     changed: Ints  # 1 for each cluster that has changed since its distances were measured.
 
     @classmethod
     def empty(cls, n: int, width: int, k: int) -> "Means":
         saving, bound = np.zeros((2, n))
-        growth, scatter = np.zeros((2, k))
+        masses, scatter = np.zeros((2, k))
         sizes, changed = np.zeros((2, k), dtype=np.int64)
         labels = np.zeros(n, dtype=np.int64)
-        return cls(labels, saving, bound, np.zeros((width, k)), sizes, growth, scatter, changed)
+        return cls(labels, saving, bound, np.zeros((width, k)), sizes, masses, scatter, changed)
 
 
 class Scratch(NamedTuple):
@@ -52,7 +54,7 @@ class Scratch(NamedTuple):
 def remeasure(geometry: Geometry, means: Means, scratch: Scratch) -> int:
     """Bring the savings and bounds up to date with the clusters that changed. Returns their number."""
     labels, saving, bound = means.labels, means.saving, means.bound
-    squares, centre = scratch.by_point, scratch.by_axis
+    squares, centre, weights = scratch.by_point, scratch.by_axis, geometry.weights
     count = 0
     for c in range(len(means.sizes)):
         if not means.changed[c]:
@@ -62,13 +64,31 @@ def remeasure(geometry: Geometry, means: Means, scratch: Scratch) -> int:
         for axis in range(len(centre)):
             centre[axis] = means.centres[axis, c]
         squared_distances(geometry.columns, centre, squares)
-        shrinkage, growth = _shrinkage(means.sizes[c]), means.growth[c]
-        for j in range(len(labels)):
-            inside, old_saving, old_bound = labels[j] == c, saving[j], bound[j]
-            cost = growth * squares[j]
-            saving[j] = shrinkage * squares[j] if inside else old_saving
-            bound[j] = old_bound if inside | (old_bound < cost) else cost
+        mass = means.masses[c]
+        if geometry.is_even:  # The same, without a division for each point.
+            leaving, joining = _factor(mass, -1.0), _factor(mass, 1.0)
+            for j in range(len(labels)):
+                inside = labels[j] == c
+                _note(saving, bound, j, inside, (leaving if inside else joining) * squares[j])
+        else:
+            for j in range(len(labels)):
+                inside = labels[j] == c
+                _note(
+                    saving,
+                    bound,
+                    j,
+                    inside,
+                    _factor(mass, -weights[j] if inside else weights[j]) * squares[j],
+                )
     return count
+
+
+@lean_inner_kernel
+def _note(saving: Floats, bound: Floats, point: int, inside: bool, change: float) -> None:
+    """Take in what leaving or joining one cluster would ``change``. With no branch, it vectorises."""
+    old_saving, old_bound = saving[point], bound[point]
+    saving[point] = change if inside else old_saving
+    bound[point] = old_bound if inside | (old_bound < change) else change
 
 
 @lean_inner_kernel
@@ -84,7 +104,7 @@ def make_round(geometry: Geometry, means: Means, scratch: Scratch, floor: int) -
         if suspects == 0:
             continue
         for point in range(start, start + len(savings)):
-            if bound[point] < saving[point] and sizes[labels[point]] > floor:
+            if bound[point] < saving[point] and sizes[labels[point]] - geometry.counts[point] >= floor:
                 target, cost = cheapest_other(geometry, means, scratch, point)
                 if cost < saving[point] * (1 - ROUNDING):
                     move(geometry, means, point, target)
@@ -93,11 +113,12 @@ def make_round(geometry: Geometry, means: Means, scratch: Scratch, floor: int) -
 @lean_inner_kernel
 def cheapest_other(geometry: Geometry, means: Means, scratch: Scratch, point: int) -> tuple[int, float]:
     """The other cluster in which ``point`` costs least, and that cost. Its saving and bound become exact."""
-    costs, growth, own = scratch.by_cluster, means.growth, means.labels[point]
+    costs, masses = scratch.by_cluster, means.masses
+    own, weight = means.labels[point], geometry.weights[point]
     squared_distances(means.centres, geometry.points[point], costs)
-    means.saving[point] = _shrinkage(means.sizes[own]) * costs[own]
+    means.saving[point] = _factor(masses[own], -weight) * costs[own]
     for c in range(len(costs)):
-        costs[c] *= growth[c]
+        costs[c] *= _factor(masses[c], weight)
     costs[own] = UNKNOWN
     cheapest, least = own, UNKNOWN
     for c in range(len(costs)):
@@ -110,22 +131,41 @@ def cheapest_other(geometry: Geometry, means: Means, scratch: Scratch, point: in
 @lean_kernel
 def move(geometry: Geometry, means: Means, point: int, target: int) -> None:
     """Put ``point`` in the cluster ``target``. Its own cluster may become empty, and ``target`` may be."""
-    x, centres = geometry.points[point], means.centres
+    x, centres, source = geometry.points[point], means.centres, means.labels[point]
+    means.labels[point] = target
     for side in range(2):
-        c, step = (means.labels[point], -1) if side == 0 else (target, 1)
-        old_size = means.sizes[c]
-        size = old_size + step
-        pull = step / size if size else 0.0
+        c, sign = (source, -1) if side == 0 else (target, 1)
+        weight, old_mass = sign * geometry.weights[point], means.masses[c]
+        means.sizes[c] += sign * geometry.counts[point]
+        means.changed[c] = 1
+        mass = old_mass + weight if means.sizes[c] else 0.0
+        if means.sizes[c] and mass < _CANCELLED * old_mass:
+            _recount(geometry, means, c)
+            continue
+        pull = weight / mass if means.sizes[c] else 0.0
         square = 0.0
         for axis in range(len(x)):
             gap = x[axis] - centres[axis, c]
             square += gap * gap
-            centres[axis, c] = x[axis] if old_size == 0 else centres[axis, c] + pull * gap
-        means.scatter[c] = means.scatter[c] + pull * old_size * square if size > 1 else 0.0
-        means.sizes[c] = size
-        means.growth[c] = size / (size + 1)
-        means.changed[c] = 1
-    means.labels[point] = target
+            centres[axis, c] = x[axis] if old_mass == 0 else centres[axis, c] + pull * gap
+        means.scatter[c] = means.scatter[c] + pull * old_mass * square if means.sizes[c] > 1 else 0.0
+        means.masses[c] = mass
+
+
+@lean_inner_kernel
+def _recount(geometry: Geometry, means: Means, c: int) -> None:
+    """Work out a cluster's mass, mean and scatter from its members, by West's updates (1979)."""
+    centres, mass, scatter = means.centres, 0.0, 0.0
+    for point in range(len(means.labels)):
+        if means.labels[point] != c:
+            continue
+        x, pull = geometry.points[point], geometry.weights[point] / (mass + geometry.weights[point])
+        for axis in range(len(x)):
+            gap = x[axis] - centres[axis, c]
+            scatter += pull * mass * gap * gap
+            centres[axis, c] = centres[axis, c] + pull * gap if mass else x[axis]
+        mass += geometry.weights[point]
+    means.masses[c], means.scatter[c] = mass, scatter
 
 
 @lean_inner_kernel
@@ -138,5 +178,7 @@ def total_scatter(means: Means) -> float:
 
 
 @lean_inner_kernel
-def _shrinkage(size: int) -> float:
-    return size / (size - 1) if size > 1 else 0.0
+def _factor(mass: float, weight: float) -> float:
+    """wm / (m + w), for a point that joins; for one that leaves, ``weight`` is negative."""
+    after = mass + weight
+    return abs(weight) * mass / after if after > _NO_MASS else 0.0

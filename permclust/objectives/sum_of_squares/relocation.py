@@ -35,7 +35,7 @@ def try_relocation(
     victim = _least_useful(means, scratch.by_cluster, draws[:VICTIMS])
     site = _most_promising(geometry, means, scratch.by_point, victim, draws[VICTIMS:])
     used = 1
-    if means.labels[site] == victim or means.sizes[means.labels[site]] > floor:
+    if means.labels[site] == victim or means.sizes[means.labels[site]] - geometry.counts[site] >= floor:
         _relocate(geometry, means, scratch, victim, site)
         value = total_scatter(means)
         while used < rounds and remeasure(geometry, means, scratch):
@@ -68,14 +68,14 @@ def _least_useful(means: Means, usefulness: Floats, draws: Floats) -> int:
 @lean_inner_kernel
 def _most_promising(geometry: Geometry, means: Means, squares: Floats, victim: int, draws: Floats) -> int:
     """Of a few badly served points, the one at which a new centre would save most, as in greedy k-means++."""
-    saving = means.saving
+    saving, weights = means.saving, geometry.weights
     site, most = 0, -1.0
     for draw in draws:
         candidate = weighted(saving, draw)
         squared_distances(geometry.columns, geometry.points[candidate], squares)
         gain = 0.0
         for j in range(len(squares)):
-            gain += max(0.0, saving[j] - squares[j])
+            gain += max(0.0, saving[j] - weights[j] * squares[j])
         if gain > most:
             site, most = candidate, gain
     return site
@@ -106,6 +106,6 @@ def copy_means(source: Means, target: Means) -> None:
             target.centres[axis, c] = source.centres[axis, c]
     for c in range(len(source.sizes)):
         target.sizes[c] = source.sizes[c]
-        target.growth[c] = source.growth[c]
+        target.masses[c] = source.masses[c]
         target.scatter[c] = source.scatter[c]
         target.changed[c] = source.changed[c]

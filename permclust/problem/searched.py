@@ -1,0 +1,54 @@
+"""From what was asked to the points that are searched."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from permclust._support.arrays import Ints
+from permclust.constraints.rules import Rules
+from permclust.problem.contradictions import first_contradiction
+from permclust.problem.specification import Specification
+from permclust.reduction import sampling
+from permclust.reduction.points import Points
+from permclust.reduction.reduce import Needs, reduce
+from permclust.reduction.space import CoordinateSpace, SearchSpace
+
+
+def search_space(points: Points, asked: Specification, required: Ints) -> SearchSpace:
+    """Set outliers aside, and take a sample with the ``required`` points if the rest are too many."""
+    if asked.constraints and points.weights.n_with_say < len(points):
+        raise ValueError("a constraint of your own sees every row, so no sample_weight can be 0")
+    if not asked.objective.needs_matrix:
+        return CoordinateSpace(points, sampling.even(points.weights, len(points)))
+    rules = asked.rules.among(points.rows, asked.rules.max_size)
+    fewest = max(asked.fewest, rules.fewest_clusters)
+    needs = Needs(
+        memory_limit=asked.memory_limit,
+        fewest=fewest,
+        most=asked.most and max(fewest, min(asked.most, len(points))),
+        by_weight=not asked.counts_rows,
+        pairs=np.concatenate([rules.must_link, rules.cannot_link]),
+        required=required,
+        min_cluster_size=asked.min_cluster_size,
+        dispensable=partial(_dispensable, points, asked, rules) if asked.sets_aside else None,
+    )
+    space = reduce(points, needs)
+    if space.sampled and (plug_in := asked.needs_every_row):
+        raise MemoryError(f"{plug_in} needs every distance: set memory_limit={4 * len(space.kept) ** 2:_}")
+
+    is_whole_matrix = points.data.metric == "precomputed" and space.is_whole and space.kept.are_the_rows
+    if is_whole_matrix and not asked.objective.needs_exact_distances:  # Let go of the caller's matrix.
+        space.kept = replace(space.kept, data=replace(points.data, values=space.distances))
+    return space
+
+
+def _dispensable(points: Points, asked: Specification, rules: Rules, outliers: Ints) -> Ints:
+    """Those of the ``outliers`` that no rule needs: none that is in a pair, and none if sizes need them."""
+    if not asked.counts_rows and not asked.min_cluster_size:
+        return outliers
+    outliers = np.setdiff1d(outliers, rules.named)
+    rest = rules.among(np.delete(np.arange(len(points)), outliers), rules.max_size)
+    sizes_are_equal = asked.n_clusters is not None and rules.max_size == -(-rules.n // asked.n_clusters)
+    lacks_rows = asked.fewest * (asked.min_cluster_size or 1) > rest.n
+    return outliers[:0] if sizes_are_equal or lacks_rows or first_contradiction(rest, asked) else outliers

@@ -1,0 +1,1 @@
+"""From rows to the weighted points of a search, and from its clusters back to every row."""
