@@ -8,7 +8,7 @@ from benchmarks.harness import needed, run
 
 NAMES = """
 tables evidence defaults shapes
-scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs
+scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs weights
 pure crossovers best_known ablation defining_parts
 scale cores inputs workbench interfaces startup features large_features
 """

@@ -9,14 +9,13 @@ from permclust import metrics, progress, threads
 from permclust._support import memory
 from permclust._support.arrays import Floats, Ints, Matrix
 from permclust.metrics import EUCLIDEAN
-from permclust.metrics.cosine import directions
 from permclust.metrics.neighbours import Scan
 from permclust.metrics.on_demand import ROWS_AT_ONCE
 from permclust.reduction.assigner import Assigner
 from permclust.reduction.space import SearchSpace
 from permclust_operators.protocols import Labels
 
-_DELEGATES = 32  # For each cluster. Herded, they give a mean distance as well as hundreds of random members.
+_DELEGATES = 64  # For each cluster. Half as many serve in a few dimensions, but blur the borders in hundreds.
 _ENTRIES_AT_ONCE = 2**20
 
 
@@ -88,16 +87,9 @@ class Extension:
 def _centroids(space: SearchSpace, labels: Labels) -> Floats | None:
     """The clusters' centroids, in a metric that is straight distance in space or on a sphere."""
     kept, sample = space.kept, space.sample.points
-    if kept.metric_setting not in (*EUCLIDEAN, "haversine", "cosine"):
+    if kept.metric_setting not in (*EUCLIDEAN, "haversine"):
         return None
-    values = kept.values(sample)
-    if kept.metric_setting == "cosine":
-        values = directions(values, sample, centred=False)
-    centroids = metrics.centroids(values, kept.metric_setting, labels, space.weights.frequencies)
-    points_nowhere = (
-        kept.metric_setting == "cosine" and centroids is not None and not centroids.any(axis=1).all()
-    )
-    return None if points_nowhere else centroids
+    return metrics.centroids(kept.values(sample), kept.metric_setting, labels, space.weights.frequencies)
 
 
 def _delegates(distances: Matrix, weights: Floats, labels: Labels) -> Ints:

@@ -84,8 +84,8 @@ def test_what_is_refused():
         find(np.full((9, 2), np.nan))
     with pytest.raises(ValueError, match='"auto"'):
         find(blanked(BLOBS, 0.1), metric="cityblock")
-    with pytest.raises(ValueError, match="gower"):
-        find(BLOBS.round(), categories=(0,), metric="cosine")
+    with pytest.raises(ValueError, match="kind"):
+        find(pd.DataFrame(BLOBS).assign(kind="a"), metric="cosine")
 
 
 def test_categories_have_no_order():

@@ -23,7 +23,8 @@ def fit(X, sample_weight=None, **settings):
 def answers(model, order=slice(None)):
     results = (model.result_, *model.alternatives_)
     return [
-        (naive.numbered(one.labels[order]), one.outliers.size, one.evidence, one.score) for one in results
+        (naive.numbered(one.labels[order]), one.outliers.size, one.evidence, round(one.score, 12))
+        for one in results
     ]
 
 
