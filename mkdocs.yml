@@ -23,6 +23,7 @@ nav:
       - Experiments: experiments.md
       - Plots: plots.md
   - General reference:
+      - Weights and equal rows: weights.md
       - Large data and threads: large-data.md
       - Benchmarks: benchmarks.md
       - API: api.md
