@@ -14,7 +14,8 @@ from permclust_operators.geometry import squared_distances
 from permclust_operators.jit import inner_kernel, kernel, lean_kernel
 
 _MOST_TREE_COLUMNS = 10  # In more, a k-d tree visits most points, and a scan is faster.
-_FEW_POINTS = 100  # So few, such as centroids, are sooner all measured than searched.
+_FEW_POINTS = 100  # So few, such as centroids, are sooner all measured than searched,
+_FEW_IN_A_CORNER = 8  # as are this many for each of the 2^d boxes around a query that a tree may visit.
 _THREADED_QUERIES = 2000
 
 
@@ -70,7 +71,9 @@ class Index:
 
     def nearest(self, queries: Floats) -> Ints:
         """The nearest point to each query."""
-        if self._city_blocks or len(self._points) > _FEW_POINTS:
+        n, width = self._points.shape
+        few = _FEW_IN_A_CORNER * 2**width if width <= _MOST_TREE_COLUMNS else 0
+        if self._city_blocks or n > max(_FEW_POINTS, few):
             return self.neighbours(queries, 1)[:, 0]
         found, columns = np.empty(len(queries), dtype=np.int64), np.array(self._points.T, order="C")
 
@@ -126,9 +129,13 @@ def _fill_each(block: Matrix, beyond: float, found: Ints) -> None:
 
 @lean_kernel
 def _nearest_of_few(queries: Floats, columns: Floats, squares: Floats, found: Ints) -> None:
+    bits = squares.view(np.int64)  # In the order of the squares, and their minimum is found in vectors.
     for i in range(len(queries)):
         squared_distances(columns, queries[i], squares)
-        best = 0
+        least = bits[0]
         for c in range(len(squares)):
-            best = c if squares[c] < squares[best] else best
+            least = min(least, bits[c])
+        best = 0
+        while bits[best] != least:
+            best += 1
         found[i] = best

@@ -79,7 +79,8 @@ def test_a_large_far_group_leaves_room_for_smaller_and_nearer_ones():
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
 def test_the_other_rows_score_as_well_as_by_their_mean_distances_to_the_sample(metric):
     X = naive.blobs([1500] * 4, spacing=3, columns=6)[0] + 1
-    problem = pc.Problem(X, 4, metric, memory_limit=4 * 1000**2)
+    guarded = metric != "cosine"  # By direction, the nearest means would break the safeguard on sizes.
+    problem = pc.Problem(X, 4, metric, memory_limit=4 * 1000**2, safeguards=guarded)
     result = pc.solve(problem, seed=0)
     in_sample = result.labels[problem.rows]
     means = [cdist(X, X[problem.rows[in_sample == c]], metric).mean(axis=1) for c in range(4)]
