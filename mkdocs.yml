@@ -12,6 +12,7 @@ nav:
   - Reference for tables:
       - The command: command.md
       - Reading files: files.md
+      - What a column is: columns.md
       - The estimator: estimator.md
       - The automatic choice: automatic.md
   - Reference for research:

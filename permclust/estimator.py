@@ -15,10 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from permclust import metrics
 from permclust import model as models
-from permclust._support import checks, frames
-from permclust._support.points import as_table
-from permclust._support.sparse import is_sparse
+from permclust._support import checks
+from permclust._support.sparse import as_sparse, is_sparse
 from permclust.automatic import Request, profiles
+from permclust.automatic.great_circles import as_places
+from permclust.columns import Columns, frames
+from permclust.columns.selection import select_in_frame
 from permclust.metrics import CheckedData, Gower, MetricSetting
 from permclust.metrics.settings import SPARSE
 from permclust.model import file, released
@@ -29,7 +31,6 @@ from permclust.stop import Stop
 from permclust.weights import Weights
 
 _OF_THE_RUN = ("metric", "algorithm", "stop", "random_state")  # The other parameters make a specification.
-_FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
 
 released.let_old_names_resolve()  # A pickled estimator names this module before any other.
 
@@ -42,7 +43,8 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     n_clusters
         The number of clusters. With None it comes out of the search.
     metric
-        "auto" chooses the columns' scaling, and chooses or learns the distance. Otherwise as in `Problem`.
+        "auto" leaves out a frame's ids and dates, chooses the columns' scaling, and chooses or learns the
+        distance. Otherwise as in `Problem`.
     min_cluster_size, min_clusters, max_clusters, decoder, objective, memory_limit
         As in `Problem`.
     max_cluster_size, must_link, cannot_link, constraints, safeguards
@@ -60,7 +62,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     n_clusters_
         The number of clusters found.
     cluster_centers_
-        The mean of each cluster; None where there is none, as for a precomputed matrix.
+        The mean of each cluster, with NaN in a column that was left out. None if there are no means.
     profiles_
         A data frame of the columns that set each cluster apart.
     evidence_
@@ -117,13 +119,8 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         """
         if self.metric != "precomputed" or np.ndim(X) != 1:  # A flat one is what `pdist` returns.
             _check_shape(X, fewest_rows=2)
-        data = _checked_for_auto(X) if self.metric == "auto" else metrics.checked(X, self.metric)
-        settings = {
-            name: value for name, value in self.get_params(deep=False).items() if name not in _OF_THE_RUN
-        }
-        asked = Specification.of(data.values.shape[0], **settings)
-        request = Request(asked, self.algorithm, self.stop, _seed(self.random_state))
-        model = models.fit(data, request, sample_weight)[0]
+        data, request, notes = self._posed(X)
+        model = models.fit(data, request, sample_weight, notes=notes)[0]
         model = replace(model, settings=model.settings | {"metric": self.metric})
         if model.result.stop_reason == "interrupted":
             raise Interrupted(model.result)
@@ -177,6 +174,27 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         model = models.load(path)
         return cls(**model.settings, random_state=model.result.seed)._adopt(model)
 
+    def _posed(self, X: Any) -> tuple[CheckedData, Request, list[str]]:
+        """The data, what is asked of it, and notes on its columns."""
+        if self.metric != "auto":
+            data = metrics.checked(X, self.metric)
+            return data, self._request(data.values.shape[0]), []
+        if is_sparse(X):
+            return CheckedData(as_sparse(X), Columns(X.shape[1]), "auto"), self._request(X.shape[0]), []
+        found = select_in_frame(frames.typed(X))
+        request = self._request(len(found.points))
+        places = as_places(found, request)
+        found, metric = (found, "auto") if places is None else (places, "haversine")
+        return CheckedData(found.points, Columns.of(found.layout), metric), request, found.notes
+
+    def _request(self, n_rows: int) -> Request:
+        settings = {
+            name: value for name, value in self.get_params(deep=False).items() if name not in _OF_THE_RUN
+        }
+        return Request(
+            Specification.of(n_rows, **settings), self.algorithm, self.stop, _seed(self.random_state)
+        )
+
     def _adopt(self, model: models.Model) -> Self:
         self._model = model
         self.result_ = model.result
@@ -184,11 +202,12 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.alternatives_ = list(model.alternatives)
         self.labels_ = model.result.labels.copy()
         self.n_clusters_ = model.result.n_clusters
-        self.cluster_centers_ = model.centroids
-        self.n_features_in_ = model.data.columns.width
+        centroids, columns, source = model.centroids, model.data.columns, model.data.columns.source
+        self.cluster_centers_ = centroids if centroids is None or source is None else source.spread(centroids)
+        self.n_features_in_ = columns.width if source is None else len(source.names)
         self.__dict__.pop("feature_names_in_", None)
-        if model.data.columns.names is not None:
-            self.feature_names_in_ = np.array(model.data.columns.names, dtype=object)
+        if columns.names is not None:
+            self.feature_names_in_ = np.array(columns.names if source is None else source.names, dtype=object)
         return self
 
     def _read(self, X: Any) -> Any:
@@ -236,29 +255,9 @@ def _check_shape(X: Any, fewest_rows: int) -> int:
     )
     if array.dtype == object:
         for kind in set(map(type, array.flat)):
-            if issubclass(kind, Collection) and not issubclass(kind, str | bytes):
+            if issubclass(kind, Collection) and not issubclass(kind, str | bytes | list | np.ndarray):
                 raise TypeError(f"a cell of the X argument must be a string or a number, not {kind.__name__}")
     return int(array.shape[1])
-
-
-def _checked_for_auto(X: Any) -> CheckedData:
-    """``X`` with its gaps and categories. An array of truth values is one of zeros and ones."""
-    is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
-    values, columns = as_table(X, missing=True, categories=None if is_numeric else (), sparse=True)
-    for position, levels in columns.levels.items():
-        if _are_measurements(levels) and not (frames.is_frame(X) and frames.columns_of(X)[position][1]):
-            raise ValueError(
-                f"column {columns.label(position)} holds numbers as text, perhaps because one is misspelt; "
-                "convert it to numbers or, if they are codes, to pandas' category type"
-            )
-    return CheckedData(values, columns, "auto")
-
-
-def _are_measurements(levels: tuple[str, ...]) -> bool:
-    import pandas as pd
-
-    numbers = pd.to_numeric(pd.Series(levels), errors="coerce").count()
-    return bool(numbers > max(_FEW_CODES, len(levels) / 2))
 
 
 def _seed(state: Any) -> int | None:

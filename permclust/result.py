@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust._support import partitions
-from permclust._support.columns import Columns
-from permclust._support.points import as_new_rows
+from permclust.columns import Columns, as_new_rows
 from permclust.metrics import ALONG_THE_DATA
 from permclust.reduction.assigner import Assigner
 

@@ -26,6 +26,7 @@ _CONTENT = "permclust result"
 _TYPE = "$type"
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _ARRAY_KINDS = "biufU"  # Booleans, numbers and text.
+_MOST_BYTES_A_CHARACTER = 4096  # So text of any length may have a type of 1,024 characters.
 DAMAGE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 #: Gives the text to keep in place of a value that cannot be stored.
@@ -122,10 +123,9 @@ def _result(fields: dict[str, Any]) -> Result:
 
 
 def _whole_numbers(name: str, items: Any, least: int) -> NDArray[np.int64]:
-    array = np.array(items)
-    if array.ndim != 1 or array.dtype.kind != "i" or array.min() < least:
+    if not isinstance(items, list) or set(map(type, items)) != {int} or min(items) < least:
         raise ValueError(f"{name} must be a list of whole numbers of at least {least}")
-    return array.astype(np.int64, copy=False)
+    return np.array(items, dtype=np.int64)
 
 
 def _check_scalars(result: Result) -> None:
@@ -198,10 +198,19 @@ def _rebuilt(parts: dict[str, Any]) -> Any:
     if kind in _COLLECTIONS:
         return _COLLECTIONS[kind](parts["items"])
     if kind == "array" and np.dtype(parts["dtype"]).kind in _ARRAY_KINDS:
-        return np.array(parts["items"], dtype=parts["dtype"]).reshape(parts["shape"])
+        return _array(parts["items"], np.dtype(parts["dtype"])).reshape(parts["shape"])
     if kind == "logbook":
         logbook = Logbook(parts["items"])
         logbook.header = parts["header"]
         logbook.chapters.update(parts["chapters"])
         return logbook
     raise ValueError(f"it holds a value of the unknown type {kind!r}")
+
+
+def _array(items: list[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """NumPy pads each text to the length of its type, which a file may state to be anything."""
+    if dtype.kind == "U":
+        n_characters = len("".join(items)) + len(items)
+        if dtype.itemsize == 0 or dtype.itemsize * len(items) > _MOST_BYTES_A_CHARACTER * n_characters:
+            raise ValueError(f"it holds an array of the type {dtype.str}, which is far wider than its text")
+    return np.array(items, dtype=dtype)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from permclust import metrics
 from permclust._support.arrays import Floats, Ints
-from permclust._support.points import as_labels
+from permclust._support.labels import as_labels
 from permclust.objectives.silhouette import streaming
 from permclust.reduction.labelled import Labelled
 from permclust.reduction.points import Points

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from permclust._support import cells
-from permclust._support.arrays import Floats, Ints, frozen, plain, sums_by
+from permclust._support.arrays import Floats, Ints, frozen, is_missing, plain, sums_by
 
 _MOST_FREQUENT = 1e80  # Products of two total weights and a squared distance must stay within float64.
 
@@ -96,8 +95,8 @@ def _checked(sample_weight: Any, n_rows: int) -> Floats:
         raise ValueError(
             f"sample_weight must have one entry for each of the {n_rows} rows, not shape {given.shape}"
         )
-    if (is_missing := cells.is_missing(given)).any():
-        raise ValueError(f"sample_weight has a missing value or NaN at row {is_missing.argmax()}")
+    if (is_absent := is_missing(given)).any():
+        raise ValueError(f"sample_weight has a missing value or NaN at row {is_absent.argmax()}")
     if given.dtype.kind not in "biufO" or (given.dtype.kind == "O" and any(map(_is_text, given))):
         raise ValueError("sample_weight must hold real numbers, and no text")
     weights = np.array(given, dtype=np.float64)

@@ -134,3 +134,12 @@ def test_beginning_on_a_sample_misses_no_rare_rows():
     for row in range(4):  # Not all of these can be in the sample.
         values[row] = 2 + row
     assert pc.solve(pc.Problem(values, 6, objective="medoids"), seed=0).value == 0
+
+
+def test_12_000_pairs_on_60_000_rows_fit_in_the_default_memory():
+    X, truth = naive.blobs([20_000] * 3, spacing=12, columns=4)
+    pairs = np.random.default_rng(0).permutation(len(X))[:24_000].reshape(-1, 2)
+    alike = truth[pairs[:, 0]] == truth[pairs[:, 1]]
+    result = pc.solve(pc.Problem(X, must_link=pairs[alike], cannot_link=pairs[~alike]), seed=0)
+    assert result.feasible
+    np.testing.assert_array_equal(result.labels[pairs[:, 0]] == result.labels[pairs[:, 1]], alike)

@@ -40,3 +40,15 @@ def plain(array: NDArray[Any]) -> NDArray[Any]:
 def has_gaps(values: Floats) -> bool:
     """Whether any cell is NaN, found without an array of their size."""
     return bool(np.isnan(values.min()))
+
+
+def is_missing(cells: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which cells are masked, or hold NaN, NaT, None or pandas' NA."""
+    masked, values = np.ma.getmaskarray(cells), np.asarray(cells)
+    if values.dtype.kind in "biuUS":
+        return masked
+    if values.dtype.kind in "fcmM":
+        return masked | np.isnan(values)
+    import pandas as pd
+
+    return masked | pd.isna(values.astype(object, copy=False))

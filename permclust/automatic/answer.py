@@ -1,6 +1,7 @@
 """The one road from a table to its clusters, which the estimator and the command share."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,10 +24,13 @@ from permclust.reduction.points import Points
 from permclust.result import Result
 
 
-def find_clusters(points: Points, request: Request) -> list[tuple[Result, Geometry | None]]:
+def find_clusters(
+    points: Points, request: Request, notes: Sequence[str] = ()
+) -> list[tuple[Result, Geometry | None]]:
     """The best clustering of ``points`` and, for the metric "auto", its alternatives, each with its geometry.
 
-    The best one's ``stop_reason`` is "interrupted" if Ctrl-C ended the search.
+    The best one's ``stop_reason`` is "interrupted" if Ctrl-C ended the search. Each begins with
+    the ``notes``.
     """
     if request.seed is None:  # One seed for every search, so that it replays the whole answer.
         request = replace(request, seed=secrets.randbits(48))
@@ -36,7 +40,7 @@ def find_clusters(points: Points, request: Request) -> list[tuple[Result, Geomet
         if linked is not None:
             again = _clusterings(points, replace(request, asked=linked))
             found = again if again[0].result.feasible else found
-    return [(_reported(clustering, points), clustering.geometry) for clustering in found]
+    return [(_reported(clustering, points, notes), clustering.geometry) for clustering in found]
 
 
 def _clusterings(points: Points, request: Request) -> list[Clustering]:
@@ -85,7 +89,7 @@ def _in_a_geometry(points: Points, request: Request, may_choose: bool) -> list[C
     return [preparation.undone(clustering) for clustering in found]
 
 
-def _reported(clustering: Clustering, points: Points) -> Result:
+def _reported(clustering: Clustering, points: Points, notes: Sequence[str]) -> Result:
     """The search's result, in terms of the user's own table."""
     result, geometry = clustering.result, clustering.geometry
     return replace(
@@ -96,7 +100,7 @@ def _reported(clustering: Clustering, points: Points) -> Result:
         evidence=clustering.evidence,
         centroids=result.centroids if geometry is None else clustering.centroids,
         columns=points.data.columns.names,
-        notes=(*clustering.notes, *result.notes, *repeats.notes_on_parted(points, result.labels)),
+        notes=(*notes, *clustering.notes, *result.notes, *repeats.notes_on_parted(points, result.labels)),
     )
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from permclust import metrics
 from permclust._support.arrays import Floats, Ints, has_gaps
-from permclust._support.columns import Columns
 from permclust._support.sparse import is_sparse
+from permclust._support.words import counted, listed
 from permclust.automatic import completion, projection, repeats
 from permclust.automatic.completion import Completion
 from permclust.automatic.posing import Clustering, Request
+from permclust.columns import Columns
 from permclust.metrics import CheckedData
 from permclust.reduction.points import Points
 from permclust_operators.protocols import Labels
@@ -96,16 +97,11 @@ class Preparation:
         unlabelled, left_out = self.is_empty & (labels < 0), self._step.left_out
         gaps = np.delete(np.isnan(self._values), left_out, axis=1)[~unlabelled]
         if gaps.any():
-            cells, rows = _counted(gaps.sum(), "missing cell"), _counted(gaps.any(axis=1).sum(), "row")
+            cells, rows = counted(gaps.sum(), "missing cell"), counted(gaps.any(axis=1).sum(), "row")
             yield f"Filled {cells}, in {rows}, from the rows that are nearest in the cells present."
         if unlabelled.any():
-            yield f"Gave the label -1 to {_counted(unlabelled.sum(), 'row')} with no value to go by."
+            yield f"Gave the label -1 to {counted(unlabelled.sum(), 'row')} with no value to go by."
         if len(left_out):
             names = [self._columns.label(column) for column in left_out.tolist()]
-            listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-            columns = _counted(len(names), "column")
-            yield f"Left out {columns} in which most or all cells are missing: {listed}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
+            columns = counted(len(names), "column")
+            yield f"Left out {columns} in which most or all cells are missing: {listed(names, _MOST_LISTED)}."

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, sums_by
-from permclust._support.columns import Columns
 from permclust._support.longitudes import unbroken
 from permclust._support.sparse import is_sparse
 from permclust.automatic.distribution import Distribution
+from permclust.columns import Columns
 from permclust.metrics import CheckedData
 from permclust.result import Result
 

@@ -1,29 +1,24 @@
 """``permclust assign``: labels new rows by a saved model."""
 
-import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from permclust.cli import options
 
 
+@options.reads_a_table
 def assign(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="What permclust cluster --save wrote.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="A table with the columns that were clustered.")],
     output: options.Output = None,
     as_json: options.Json = False,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    skip_rows: options.SkipRows = 0,
-    skip_footer: options.SkipFooter = None,
+    **dialect: Any,
 ) -> None:
     """Assign the rows of a table to the clusters of a saved model."""
-    from permclust.cli import outputs, source, summary
-    from permclust.cli.console import show, tell
+    from permclust.cli import outputs, source
+    from permclust.cli.assignments import Assignments
+    from permclust.cli.console import print_json, show
     from permclust.model import load
     from permclust.tables import ReadOptions, check_output
 
@@ -33,23 +28,10 @@ def assign(
         check_output(str(output))
         outputs.check_paths([output], [model, new])
     saved = load(model)
-    reading = ReadOptions(
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        header=header,
-        sheet=sheet,
-        skip_rows=skip_rows,
-        skip_footer=skip_footer,
-        matrix=saved.data.metric == "precomputed",
-    )
-    table = source.read(new, reading, like=saved.layout_of_files())
-    found = summary.Assignments(table, source.labels_for(table, saved, new), saved)
-    if output is not None:
-        found.column = outputs.write_rows(output, table, found.labels)
+    reading = ReadOptions(matrix=saved.data.metric == "precomputed", **dialect)
+    found = Assignments(new, source.read(new, reading, saved.layout_of_files()), saved)
+    wrote = "" if output is None else outputs.write_rows(output, found.table, found.labels)
     if as_json:
-        for note in found.notes:
-            tell(f"Note: {note}")
-        print(json.dumps(found.as_dict(), allow_nan=False))
+        print_json(found.as_dict())
     else:
-        show(found.as_rows(output), stderr=output == "-")
+        show(found.as_rows(wrote), stderr=output == "-")

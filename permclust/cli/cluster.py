@@ -1,7 +1,7 @@
 """The options of ``permclust cluster``."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ from permclust.cli.options import reading, rules, search, writing
 from permclust.cli.plug_ins import ALGORITHMS
 
 
+@options.reads_a_table
 def cluster(
     file: Annotated[
         str,
@@ -76,16 +77,13 @@ def cluster(
         list[str] | None, reading("The columns to use: names or numbers. Text is a category.", metavar="A,B")
     ] = None,
     exclude: Annotated[list[str] | None, reading("Columns to leave out.", metavar="A,B")] = None,
+    categories: Annotated[
+        list[str] | None, reading("Columns to use as categories, even if they hold numbers.", metavar="A,B")
+    ] = None,
     weights: Annotated[
         str | None, reading("A column that says how much each row counts.", metavar="COLUMN")
     ] = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    skip_rows: options.SkipRows = 0,
-    skip_footer: options.SkipFooter = None,
+    **dialect: Any,
 ) -> None:
     """Find the clusters among the rows of a table."""
     from permclust.cli.job import Job
@@ -95,22 +93,16 @@ def cluster(
     read_options = ReadOptions(
         columns=columns or (),
         exclude=exclude or (),
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        header=header,
-        sheet=sheet,
-        skip_rows=skip_rows,
-        skip_footer=skip_footer,
+        categories=categories or (),
         matrix=metric == "precomputed",
         weights=weights,
+        **dialect,
     )
     Job(
         file=file,
         reading=read_options,
         standardise=standardise,
         metric=metric,
-        objective=objective,
         specify=partial(
             Specification.of,
             n_clusters=clusters,

@@ -1,7 +1,9 @@
 """Prints text that may hold a user's names and cells, as it is and never as markup."""
 
+import json
 import re
 import sys
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -40,6 +42,13 @@ def show(rows: list[tuple[str, str]], stderr: bool = False) -> None:
     for label, text in rows:
         table.add_row(Text(label), Text(text, style="yellow" if label == "note" else ""))
     console.print(table)
+
+
+def print_json(document: dict[str, Any]) -> None:
+    """Print ``document``, and its notes on standard error."""
+    for note in document["notes"]:
+        tell(f"Note: {note}")
+    print(json.dumps(document, allow_nan=False))
 
 
 def explain(error: BaseException) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from permclust.automatic.profiles import Profile, Trait
 from permclust.tables import Table
 from permclust.tables.cells import MISSING
-from permclust.tables.grid import written
+from permclust.tables.grid import as_cell, written
 
 _MOST_DESCRIBED = 12  # With more clusters, the summary describes the largest.
 _MOST_TEXTS = 3
@@ -35,7 +35,7 @@ def as_dicts(profiles: list[Profile], table: Table) -> list[dict[str, Any]]:
             "cluster": profile.cluster,
             "size": profile.size,
             "typical_row": profile.typical_row,
-            "typical_line": None if profile.typical_row is None else table.row(profile.typical_row).line,
+            "typical_line": None if profile.typical_row is None else int(table.lines[profile.typical_row]),
             "traits": [asdict(trait) | {"column": _name(trait, table)} for trait in profile.traits],
         }
         for profile in profiles
@@ -50,11 +50,12 @@ def _example(profile: Profile, table: Table) -> str:
     """The typical row's line, and its first cells of text, which often say what it is."""
     if profile.typical_row is None:
         return ""
-    row = table.row(profile.typical_row)
-    columns = [column for column, name in enumerate(table.names) if table.left_out.get(name) == "text"]
-    texts = [" ".join(written(row.cell(column)).split())[:_LONGEST_TEXT] for column in columns[:_MOST_TEXTS]]
+    row = profile.typical_row
+    columns = [column for column, name in enumerate(table.layout.names) if table.left_out.get(name) == "text"]
+    cells = [table.source.values(column, slice(row, row + 1))[0] for column in columns[:_MOST_TEXTS]]
+    texts = [" ".join(written(as_cell(cell)).split())[:_LONGEST_TEXT] for cell in cells]
     shown = ", ".join(text for text in texts if text not in MISSING)
-    return f", such as line {row.line}" + (f" ({shown})" if shown else "")
+    return f", such as line {table.lines[row]}" + (f" ({shown})" if shown else "")
 
 
 def _in_words(trait: Trait) -> str:

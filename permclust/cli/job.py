@@ -1,8 +1,8 @@
 """What ``permclust cluster`` does: check, read, search, write and print."""
 
-import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,10 +10,12 @@ import numpy as np
 import permclust as pc
 from permclust import model as models
 from permclust.automatic import Request
+from permclust.automatic.great_circles import as_places
 from permclust.cli import outputs, plug_ins, source, summary
-from permclust.cli.console import in_options, show, tell
+from permclust.cli.assignments import Assignments
+from permclust.cli.console import in_options, print_json, show
+from permclust.columns.places import latitude_first
 from permclust.model import Model
-from permclust.objectives import as_objective
 from permclust.problem.specification import Specification
 from permclust.result import Result
 from permclust.tables import ReadOptions, Table, check_output
@@ -27,7 +29,6 @@ class Job:
     reading: ReadOptions
     standardise: bool
     metric: str
-    objective: str
     specify: Callable[..., Specification]
     algorithm: str
     evaluations: int | None
@@ -46,31 +47,34 @@ class Job:
     def run(self) -> None:
         """Everything that can be refused is refused before the search, and its result is never lost."""
         self._check()
-        table, metric = self._read()
-        new = self._read_new(table)
-        asked, fitted = self._search(table, metric)
+        table = source.read(self.file, self.reading)
+        request = self._request(table)
+        table, metric = self._with_metric(table, request)
+        new = None if self.classify is None else source.read(self.classify, self._new_reading(), table.layout)
+        with _in_the_users_terms(table):
+            fitted = models.fit(source.data_of(table, metric), request, table.weights, self.standardise)
         found = self._findings(table, fitted)
         model, result = found.model, found.result
         try:
             if self.output is not None:
-                found.wrote(self.output, outputs.write_rows(self.output, table, result.labels))
+                found.written.append(outputs.write_rows(self.output, table, result.labels))
             if self.save is not None:
                 models.save(model, self.save)
-                found.wrote(self.save)
+                found.written.append(self.save)
             if new is not None:
-                labels = source.labels_for(new, model, str(self.classify))
-                found.classified = summary.Assignments(new, labels, model)
+                found.classified = Assignments(str(self.classify), new, model)
                 if self.classify_output is not None:
-                    column = outputs.write_rows(self.classify_output, new, labels)
-                    found.wrote(self.classify_output, column)
+                    found.written.append(
+                        outputs.write_rows(self.classify_output, new, found.classified.labels)
+                    )
             if self.plot is not None and not found.interrupted:
                 outputs.save_plot(self.plot, model, table)
-                found.wrote(self.plot)
+                found.written.append(self.plot)
         finally:
             self._print(found)
         if found.interrupted:
             raise KeyboardInterrupt("this is the best result so far" + ", without the plot" * bool(self.plot))
-        if broken := _broken_rules(result, asked):
+        if broken := _broken_rules(result, request.asked):
             raise ValueError(
                 in_options(f"no clustering was found that keeps {broken}. This is the best that was found")
             )
@@ -96,43 +100,26 @@ class Job:
         if self.plot is not None:
             outputs.plot_format(self.plot)
 
-    def _read(self) -> tuple[Table, str]:
-        """The table and its metric, which for latitudes and longitudes is by default the great circle."""
-        table, metric = source.read(self.file, self.reading), self.metric
-        places = source.as_places(table)
-        if places is not None and (metric == "haversine" or (metric == "auto" and self._takes_places())):
-            return places, "haversine"
-        return table, metric
-
-    def _takes_places(self) -> bool:
-        """Whether no option needs plain coordinates."""
-        objective = as_objective(self.objective)
-        algorithm = plug_ins.algorithm(self.algorithm, {})
-        needs_means = isinstance(algorithm, pc.KMeans) or algorithm == pc.Linkage("ward")
-        return objective.needs_matrix and not (objective.needs_coordinates or needs_means or self.standardise)
-
-    def _read_new(self, table: Table) -> Table | None:
-        if self.classify is None:
-            return None
-        shared = replace(
-            self.reading, columns=(), exclude=(), sheet=None, skip_rows=0, skip_footer=None, weights=None
-        )
-        return source.read(self.classify, shared, like=table.layout)
-
-    def _search(self, table: Table, metric: str) -> tuple[Specification, list[Model]]:
+    def _request(self, table: Table) -> Request:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
         paths = {"must_link": self.must_link, "cannot_link": self.cannot_link}
         pairs = {name: source.read_pairs(path, table) for name, path in paths.items() if path is not None}
-        try:
+        with _in_the_users_terms(table):
             asked = self.specify(len(table.points), **pairs)
-            request = Request(
+            return Request(
                 asked, plug_ins.algorithm(self.algorithm, {}), stop, self.seed, sys.stderr.isatty()
             )
-            return asked, models.fit(source.data_of(table, metric), request, table.weights, self.standardise)
-        except (ValueError, MemoryError) as error:
-            rows = np.arange(len(table.points))
-            raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None
+
+    def _with_metric(self, table: Table, request: Request) -> tuple[Table, str]:
+        if self.metric == "haversine":
+            return latitude_first(table), "haversine"
+        places = as_places(table, request) if self.metric == "auto" and not self.standardise else None
+        return (table, self.metric) if places is None else (places, "haversine")
+
+    def _new_reading(self) -> ReadOptions:
+        """The file to classify shares FILE's dialect, but not its sheet, or the lines around its table."""
+        return replace(self.reading, exclude=(), sheet=None, skip_rows=0, skip_footer=None, weights=None)
 
     def _findings(self, table: Table, fitted: list[Model]) -> summary.Findings:
         best, *others = fitted
@@ -144,11 +131,19 @@ class Job:
 
     def _print(self, found: summary.Findings) -> None:
         if self.as_json:
-            for note in found.notes:
-                tell(f"Note: {note}")
-            print(json.dumps(found.as_dict(), allow_nan=False))
+            print_json(found.as_dict())
         else:
             show(found.as_rows(), stderr="-" in (self.output, self.classify_output))
+
+
+@contextmanager
+def _in_the_users_terms(table: Table) -> Iterator[None]:
+    """Words the library's refusals with options and lines, in place of settings and rows."""
+    try:
+        yield
+    except (ValueError, MemoryError) as error:
+        rows = np.arange(len(table.points))
+        raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None
 
 
 def _broken_rules(result: Result, asked: Specification) -> str:

@@ -1,5 +1,7 @@
 """The panels of ``--help``, and the options that ``cluster`` and ``assign`` share."""
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -27,12 +29,29 @@ Output = Annotated[
     ),
 ]
 Json = Annotated[bool, writing("Print one JSON object instead of the summary.", "--json")]
-Header = Annotated[
-    bool | None, reading("Whether there is a row of names.", "--header/--no-header", show_default=False)
-]
-Delimiter = Annotated[str | None, reading("One character, tab or space.", metavar="CHAR")]
-Decimal = Annotated[str | None, reading("The decimal mark: . or ,", metavar="CHAR")]
-Encoding = Annotated[str | None, reading("Such as cp1251 or shift_jis.", metavar="NAME")]
-Sheet = Annotated[str | None, reading("A workbook's sheet, by name or number.", metavar="NAME")]
-SkipRows = Annotated[int, reading("Lines to pass over at the top.", min=0, metavar="N", show_default=False)]
-SkipFooter = Annotated[int | None, reading("Rows to pass over at the bottom.", min=0, metavar="N")]
+_DIALECT = {
+    "header": (
+        bool | None,
+        reading("Whether there is a row of names.", "--header/--no-header", show_default=False),
+        None,
+    ),
+    "delimiter": (str | None, reading("One character, tab or space.", metavar="CHAR"), None),
+    "decimal": (str | None, reading("The decimal mark: . or ,", metavar="CHAR"), None),
+    "encoding": (str | None, reading("Such as cp1251 or shift_jis.", metavar="NAME"), None),
+    "sheet": (str | None, reading("A workbook's sheet, by name or number.", metavar="NAME"), None),
+    "skip_rows": (int, reading("Lines to pass over at the top.", min=0, metavar="N", show_default=False), 0),
+    "skip_footer": (int | None, reading("Rows to pass over at the bottom.", min=0, metavar="N"), None),
+}
+
+
+def reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give ``command`` the options that say how a file is laid out. It takes them as ``**dialect``."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+        )
+        for name, (kind, option, default) in _DIALECT.items()
+    ]
+    vars(command)["__signature__"] = inspect.Signature([*own, *shared])
+    return command

@@ -50,11 +50,12 @@ def _same(output: str, source: str) -> bool:
 
 
 def write_rows(path: str, table: "Table", labels: Iterable[int]) -> str:
-    """`write_table`, with its progress shown on a terminal."""
+    """`write_table`, with its progress shown on a terminal. Returns what the summary should say."""
     from permclust.tables import write_table
 
     with progress.shown(sys.stderr.isatty() and path != "-"):
-        return write_table(path, table, labels)
+        column = write_table(path, table, labels)
+    return "" if path == "-" else f"{path}, with the column {column!r}"
 
 
 def plot_format(path: str) -> str:
@@ -69,7 +70,7 @@ def save_plot(path: str, model: "Model", table: "Table") -> None:
     """Draw the clusters, with no need of a display."""
     from matplotlib.figure import Figure
 
-    from permclust._support.columns import Columns
+    from permclust.columns import Columns
     from permclust.metrics import CheckedData
     from permclust.plotting import scatter
 

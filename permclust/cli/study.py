@@ -12,16 +12,17 @@ from typing import Any
 import numpy as np
 
 from permclust import Problem, Stop, datasets
-from permclust._support.columns import Columns
 from permclust.cli import plug_ins, source
 from permclust.cli.console import tell
+from permclust.columns import Columns
+from permclust.columns.places import latitude_first
+from permclust.columns.selection import find
 from permclust.experiment import Experiment, grid
 from permclust.metrics import CheckedData
 from permclust.model.model import standardisation_of
 from permclust.reduction.points import Points
 from permclust.tables import ReadOptions, Table, read_table
-from permclust.tables.columns import find
-from permclust.tables.grid import written
+from permclust.tables.grid import as_cell, written
 from permclust.weights import Weights
 
 VERSION = 1
@@ -101,7 +102,7 @@ def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
     if "file" in entry:
         table, reference = _from_file(entry, folder)
         if metric == "haversine":
-            table = source.as_places(table) or table
+            table = latitude_first(table)
         data = source.data_of(table, metric)
         if table.weights is not None:
             settings["sample_weight"] = table.weights
@@ -153,9 +154,9 @@ def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Table, list[Any] | 
         tell(f"{entry['file']}: Missing cells: {missing:,}.")
     if not reference:
         return table, None
-    column = find(reference, table.names)[0]
+    column = find(reference, table.layout.names)[0]
     numbers = {"-1": -1, "": -1}  # These mean noise. Every other text gets a number when it first appears.
-    cells = [written(row.cell(column)) for row in table.rows()]
+    cells = [written(as_cell(value)) for value in table.source.values(column)]
     return table, [numbers.setdefault(cell, len(numbers)) for cell in cells]
 
 

@@ -7,70 +7,19 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Ints
+from permclust._support.words import listed
 from permclust.cli import descriptions
+from permclust.cli.assignments import JSON_VERSION, Assignments, missing_cells
 from permclust.cli.console import in_options
 from permclust.cli.scales import dominance_notes
 from permclust.model import Model
 from permclust.result import EVIDENCE, LEARNED, Result
 from permclust.tables import Table
-from permclust.tables.columns import listed
 
-#: Raised when a key of the JSON is removed or changes its meaning.
-JSON_VERSION = 1
 _DISTANCES = {
     "haversine": "along the Earth's surface, in kilometres",
     "gower": "Gower's: the mean difference over the cells that both rows have",
 }
-_MOST_NAMED = 10  # More new points than this are counted, and not listed.
-
-
-@dataclass
-class Assignments:
-    """New rows and the clusters that a model gives them. ``column`` is the one written, if any."""
-
-    table: Table
-    labels: Ints
-    model: Model
-    column: str | None = None
-
-    @property
-    def notes(self) -> list[str]:
-        """What a user should know about the reading, and about levels that the model has not seen."""
-        notes = list(self.table.notes)
-        fitted = self.model.data.columns.levels
-        for position, name in enumerate(self.table.columns):
-            if position in fitted and (unseen := self.table.categories[name][len(fitted[position]) :]):
-                notes.append(f"Column {name!r} has levels that were not clustered: {listed(unseen)}.")
-        return notes
-
-    def __str__(self) -> str:
-        if len(self.labels) <= _MOST_NAMED:
-            pairs = zip(self.table.rows(), self.labels, strict=True)
-            return listed([f"line {row.line} in cluster {label}" for row, label in pairs])
-        labels, counts = np.unique(self.labels, return_counts=True)
-        return listed([f"{count:,} in cluster {label}" for label, count in zip(labels, counts, strict=True)])
-
-    def as_rows(self, output: str | None) -> list[tuple[str, str]]:
-        """The summary of ``permclust assign``, as labels and their text."""
-        rows = [
-            ("assigned", f"{_count(len(self.labels), 'point')}: {self}"),
-            ("missing", _missing(self.table)),
-            ("wrote", "" if output in (None, "-") else f"{output}, with the column {self.column!r}"),
-            *(("note", note) for note in self.notes),
-        ]
-        return [(label, text) for label, text in rows if text]
-
-    def as_dict(self) -> dict[str, Any]:
-        """The JSON of ``permclust assign``."""
-        k = self.model.result.n_clusters
-        return {
-            "version": JSON_VERSION,
-            "labels": self.labels.tolist(),
-            "n_clusters": k,
-            "sizes": np.bincount(self.labels[self.labels >= 0], minlength=k).tolist(),
-            "missing_cells": int(np.isnan(self.table.points).sum()),
-            "notes": self.notes,
-        }
 
 
 @dataclass
@@ -112,11 +61,6 @@ class Findings:
         left_out = self.left_out
         return [name for name in self.table.columns if name not in left_out]
 
-    def wrote(self, path: str, column: str | None = None) -> None:
-        """Record a file that was written, and the name of its column of labels."""
-        if path != "-":
-            self.written.append(f"{path}, with the column {column!r}" if column else path)
-
     @property
     def notes(self) -> list[str]:
         """All that a user should know about the reading and the answer."""
@@ -147,7 +91,7 @@ class Findings:
                 "weights",
                 "" if table.weights is None else listed([f"{total:,.6g}" for total in self._totals()]),
             ),
-            ("missing", _missing(table)),
+            ("missing", missing_cells(table)),
             ("columns", listed(self.columns) + " (standardised)" * self.standardised),
             ("left out", listed([f"{name} ({why})" for name, why in self.left_out.items()], 200) or "none"),
             ("search", f"{result.algorithm}, {result.evaluations:,} evaluations, seed {result.seed}"),
@@ -159,7 +103,11 @@ class Findings:
                 rows.append(("or", f"--alternative {number}: {_outline(other)}"))
         if self.classified:
             rows.append(("new", str(self.classified)))
-        return rows + [("wrote", text) for text in self.written] + [("note", note) for note in self.notes]
+        return (
+            rows
+            + [("wrote", text) for text in self.written if text]
+            + [("note", note) for note in self.notes]
+        )
 
     def _totals(self) -> list[float]:
         """The weight of each cluster."""
@@ -172,7 +120,7 @@ class Findings:
         return f"{len(outliers)}, labelled -1: {self._lines(outliers)}"
 
     def _lines(self, rows: Ints) -> str:
-        return f"line{'s' * (len(rows) > 1)} {listed([str(self.table.row(row).line) for row in rows])}"
+        return f"line{'s' * (len(rows) > 1)} {listed([str(self.table.lines[row]) for row in rows])}"
 
     def _centroids(self) -> list[list[float | str | None]] | None:
         """In the file's own units and the columns used. None stands for no value."""
@@ -246,12 +194,3 @@ def _value(result: Result) -> str:
 def _outline(result: Result) -> str:
     sizes = listed([str(size) for size in result.sizes])
     return f"{result.n_clusters} clusters ({sizes}) in the {result.metric} metric"
-
-
-def _missing(table: Table) -> str:
-    gaps = np.isnan(table.points)
-    return f"{_count(gaps.sum(), 'cell')}, in {_count(gaps.any(axis=1).sum(), 'row')}" if gaps.any() else ""
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permclust._support.points import as_labels
+from permclust._support.labels import as_labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)

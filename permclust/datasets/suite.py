@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust._support.points import as_labels, as_points
+from permclust._support.labels import as_labels
+from permclust.columns import as_points
 from permclust.datasets.dataset import Dataset
 
 SUITE_URL = "https://github.com/gagolews/clustering-data-v1/raw/v1.1.0"

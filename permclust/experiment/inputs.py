@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from permclust._support import checks
-from permclust._support.points import as_labels
+from permclust._support.labels import as_labels
 from permclust.problem import Problem
 
 

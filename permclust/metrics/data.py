@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust._support import frames
 from permclust._support.arrays import Floats, Ints, has_gaps, plain
-from permclust._support.columns import Columns
-from permclust._support.points import as_new_rows, as_table
-from permclust._support.sparse import is_sparse
+from permclust._support.sparse import as_sparse, is_sparse
+from permclust.columns import Columns, as_new_rows, frames, places
+from permclust.columns.points import whole
 from permclust.metrics import haversine, precomputed
 from permclust.metrics.settings import SPARSE, Gower, MetricSetting, name_of
 from permclust_operators.adoption import fill_centres
@@ -43,24 +42,28 @@ def checked(X: Any, metric: MetricSetting) -> CheckedData:
     if metric == "precomputed":
         matrix = precomputed.as_matrix(X)
         return CheckedData(matrix, Columns(len(matrix), frames.names_of(X)), metric)
+    if metric in SPARSE and is_sparse(X):
+        return CheckedData(as_sparse(X), Columns(X.shape[1]), metric)
     if metric == "gower" or isinstance(metric, Gower):
-        named = metric.categories if isinstance(metric, Gower) else ()
-        values, columns = as_table(X, missing=True, categories=named)
-        metric = Gower(tuple(columns.levels))
-    else:
-        values, columns = as_table(X, sparse=metric in SPARSE)
+        found = whole(frames.typed(X), metric.categories if isinstance(metric, Gower) else (), missing=True)
+        columns = Columns.of(found.layout)
+        return CheckedData(found.points, columns, Gower(tuple(columns.levels)))
+    found = whole(frames.typed(X))
     if metric == "haversine":
-        haversine.check_places(values, columns)
-    return CheckedData(values, columns, metric)
+        found = places.latitude_first(found)
+        places.check_places(found.points, Columns.of(found.layout))
+    return CheckedData(found.points, Columns.of(found.layout), metric)
 
 
-def checked_new_rows(X: Any, columns: Columns, metric: MetricSetting) -> Any:
+def checked_new_rows(X: Any, columns: Columns, metric: MetricSetting, missing: bool = False) -> Any:
     """Check more rows for the ``columns`` and ``metric`` of a `CheckedData`."""
-    values = as_new_rows(X, columns, missing=isinstance(metric, Gower), sparse=metric in SPARSE)
+    values = as_new_rows(
+        X, columns, missing=missing or isinstance(metric, Gower), sparse=metric in (*SPARSE, "auto")
+    )
     if metric == "precomputed":
         return precomputed.without_rounding(values)
     if metric == "haversine":
-        haversine.check_places(values, columns)
+        places.check_places(values, columns)
     return values
 
 

@@ -4,35 +4,11 @@ import math
 
 import numpy as np
 
-from permclust._support.columns import Columns
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.euclidean import Points
 from permclust_operators.jit import kernel
 
 EARTH_RADIUS = 6371.0088  # The mean radius in kilometres.
-# Longitudes are written from -180 to 180, or from 0 to 360.
-_RANGES = (("latitude", -90, 90), ("longitude", -180, 360))
-_LATITUDE_NAMES = ("lat", "latitude")
-_LONGITUDE_NAMES = ("lon", "long", "lng", "longitude")
-_NEEDS = "the metric 'haversine' needs two columns, latitude and then longitude, in degrees"
-
-
-def check_places(points: Points, columns: Columns) -> None:
-    """Refuse anything but latitudes and longitudes, in that order."""
-    if columns.width != 2:
-        raise ValueError(f"{_NEEDS}, but X has {columns.width}")
-    if columns.names is not None:
-        first, second = columns.names
-        if first.lower() in _LONGITUDE_NAMES or second.lower() in _LATITUDE_NAMES:
-            raise ValueError(f"{_NEEDS}, but X has {first!r} and then {second!r}; swap them")
-    for column, (name, least, most) in enumerate(_RANGES):
-        outside = (points[:, column] < least) | (points[:, column] > most)
-        if outside.any():
-            row = outside.argmax()
-            raise ValueError(
-                f"{_NEEDS}, but row {row}, column {columns.label(column)} holds {points[row, column]:g}, "
-                f"and a {name} is from {least} to {most}"
-            )
 
 
 def unit_vectors(points: Points) -> Points:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust._support import frames, memory
-from permclust._support.points import as_table
+from permclust._support import memory
 from permclust._support.sparse import is_sparse
+from permclust.columns import frames
+from permclust.columns.points import whole
 from permclust.metrics.base import Block, Filler, Metric, Rows
 from permclust.metrics.scale import exponent_for
 
@@ -50,12 +51,11 @@ def without_rounding(distances: NDArray[Any]) -> NDArray[Any]:
 
 
 def _numbers(data: Any) -> NDArray[Any]:
-    if frames.is_frame(data) and frames.is_plain(data):
-        data = np.asarray(data)
     is_plain = isinstance(data, np.ndarray) and data.dtype.kind in "biuf" and not np.ma.is_masked(data)
     if is_plain and data.size and data.ndim in (1, 2):
         return np.asarray(data)
-    numbers, _ = as_table(data, missing=True)
+    table = frames.typed(data)
+    numbers = table.array if isinstance(table, frames.Plain) else whole(table, missing=True).points
     return numbers[:, 0] if numbers.shape[1] == 1 and np.ndim(data) == 1 else numbers
 
 

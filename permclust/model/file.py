@@ -5,6 +5,7 @@ The archive's checksums show any damage.
 """
 
 import dataclasses
+import io
 import json
 import os
 import typing
@@ -19,18 +20,30 @@ from numpy.typing import NDArray
 
 from permclust import result_file
 from permclust._support import atomic
+from permclust._support.archives import unpacked_size
 from permclust._support.sparse import is_sparse
 from permclust.metrics import Gower, name_of
+from permclust.model.consistency import check_parts
 from permclust.model.model import Model
 from permclust.result import Result
-from permclust.weights import Weights
 
 #: A new field that has a default needs no new format: older files get the default.
 FORMAT = 1
 _CONTENT = "permclust model"
 _DOCUMENT = "document"
 _CSR_PARTS = ("data", "indices", "indptr")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *result_file.DAMAGE)
+#: Deflate packs zeros 1,000 times, and labelled rows far less. `save` leaves any others unpacked.
+_MOST_PACKING, _ALWAYS_UNPACKED = 500, 2**26
+_DAMAGE = (
+    zipfile.BadZipFile,
+    IndexError,
+    MemoryError,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    *result_file.DAMAGE,
+)
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -69,8 +82,13 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     stored = _encode(dataclasses.replace(model, settings=settings), arrays)
     text = json.dumps({"content": _CONTENT, "format": FORMAT, "model": stored}, separators=(",", ":"))
     arrays[_DOCUMENT] = np.frombuffer(text.encode(), dtype=np.uint8)
+    packed = io.BytesIO()
+    np.savez_compressed(packed, **typing.cast(Any, arrays))
     with atomic.replacing(Path(path).expanduser()) as file:
-        np.savez_compressed(file, **typing.cast(Any, arrays))
+        if _unpacks_too_far(packed):
+            np.savez(file, **typing.cast(Any, arrays))
+        else:
+            file.write(packed.getbuffer())
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -91,6 +109,8 @@ def _read(file: typing.BinaryIO) -> Model | None:
     """None if the file is of another kind."""
     if file.read(2) != b"PK":
         return None
+    if _unpacks_too_far(file):
+        raise ValueError(f"it unpacks to more than the limit of {_MOST_PACKING} times its size")
     file.seek(0)
     with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
         document = json.loads(arrays[_DOCUMENT].tobytes()) if _DOCUMENT in arrays else {}
@@ -98,11 +118,14 @@ def _read(file: typing.BinaryIO) -> Model | None:
             return None
         _check_format(document["format"])
         model = _decode(document["model"], arrays)
-    data = model.data
-    if data.metric != "precomputed" and data.values.shape != (len(model.result.labels), data.columns.width):
-        raise ValueError("its rows do not match its labels and columns")
-    Weights.of(model.sample_weight, len(model.result.labels))
+    check_parts(model)
     return model
+
+
+def _unpacks_too_far(file: typing.BinaryIO) -> bool:
+    return unpacked_size(zipfile.ZipFile(file)) > max(
+        _ALWAYS_UNPACKED, _MOST_PACKING * file.seek(0, os.SEEK_END)
+    )
 
 
 def as_state(model: Model) -> dict[str, Any]:

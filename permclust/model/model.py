@@ -1,5 +1,6 @@
 """A clustering with all that it takes to describe its clusters and to label new rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust._support.points import as_new_rows
 from permclust._support.sparse import as_sparse, is_sparse
 from permclust.automatic import Geometry, Request, find_clusters, profiles
+from permclust.columns import Columns, Layout
 from permclust.metrics import CheckedData, can_be_placed
 from permclust.metrics.data import checked_new_rows
 from permclust.metrics.standardisation import Standardisation
@@ -17,7 +18,6 @@ from permclust.reduction.assigner import Assigner
 from permclust.reduction.near_copies import Copies, copies_of
 from permclust.reduction.points import Points
 from permclust.result import Result
-from permclust.tables.table import Layout
 from permclust.weights import Weights
 
 
@@ -55,13 +55,12 @@ class Model:
     central_rows: Ints | None = None
     sample_weight: Floats | None = None
 
-    def read(self, X: Any) -> Any:
-        """New rows as a user passes them: checked, and in the fitted columns."""
+    def read(self, X: Any, is_encoded: bool = False) -> Any:
+        """New rows, checked and in the fitted columns: a user's table, or points that the layout made."""
         data = self.data
-        if data.metric == "auto":
-            new = as_new_rows(X, data.columns, missing=True, sparse=True)
-        else:
-            new = checked_new_rows(X, data.columns, data.metric)
+        columns = Columns(data.columns.width) if is_encoded else data.columns
+        takes_gaps = "auto" in (data.metric, self.settings.get("metric"))
+        new = checked_new_rows(X, columns, data.metric, takes_gaps)
         if is_sparse(data.values) and not is_sparse(new):
             return as_sparse(type(data.values)(new))
         return new.toarray() if is_sparse(new) and not is_sparse(data.values) else new
@@ -99,12 +98,7 @@ class Model:
 
     def layout_of_files(self) -> Layout:
         """How to read a file of new rows, even if the model was fitted to an array or a frame."""
-        if self.layout is not None:
-            return self.layout
-        columns = self.data.columns
-        names = list(columns.names or (f"column {position + 1}" for position in range(columns.width)))
-        categories = {names[position]: list(levels) for position, levels in columns.levels.items()}
-        return Layout(names, list(range(columns.width)), categories, columns.names is not None)
+        return self.layout or self.data.columns.layout
 
     @property
     def _weights(self) -> Floats:
@@ -130,7 +124,11 @@ class Model:
 
 
 def fit(
-    data: CheckedData, request: Request, sample_weight: Any = None, standardise: bool = False
+    data: CheckedData,
+    request: Request,
+    sample_weight: Any = None,
+    standardise: bool = False,
+    notes: Sequence[str] = (),
 ) -> list[Model]:
     """The model of the best clustering of ``data``, and then that of each alternative."""
     asked, weights = request.asked, Weights.of(sample_weight, data.values.shape[0])
@@ -142,7 +140,7 @@ def fit(
     standardisation = standardisation_of(points) if standardise else None
     if standardisation is not None:
         points = replace(points, data=replace(data, values=standardisation.transform(data.values)))
-    found = find_clusters(points, request)
+    found = find_clusters(points, request, notes)
 
     central_rows = None
     if data.metric == "precomputed":

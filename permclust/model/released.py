@@ -5,11 +5,13 @@ Whatever has moved since is listed here, so the live code can move freely.
 
 import sys
 from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-from permclust._support.columns import Columns
 from permclust.automatic.completion import Completion
+from permclust.columns import Columns, Layout
 from permclust.metrics import CheckedData
 from permclust.metrics.standardisation import Standardisation
 from permclust.model.model import Model
@@ -23,7 +25,9 @@ class _Classifier:
 
 
 _MOVED: dict[str, dict[str, type]] = {
+    "permclust._support.columns": {"Columns": Columns},
     "permclust.classifier": {"Classifier": _Classifier},
+    "permclust.tables.table": {"Layout": Layout},
     "permclust.model.standardisation": {"Standardisation": Standardisation},
     "permclust.automatic.preparation": {"Completion": Completion},
 }
@@ -42,7 +46,9 @@ _SETTINGS_OF_0_1_0 = (
 def let_old_names_resolve() -> None:
     """Put each moved class where a released pickle looks for it."""
     for name, classes in _MOVED.items():
-        vars(sys.modules.setdefault(name, ModuleType(name))).update(classes)
+        is_live = name not in sys.modules and find_spec(name) is not None
+        module = import_module(name) if is_live else sys.modules.setdefault(name, ModuleType(name))
+        vars(module).update(classes)
 
 
 def model_in(state: dict[str, Any]) -> Model | None:

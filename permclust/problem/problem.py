@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from permclust import metrics
 from permclust._support import checks, partitions
 from permclust._support.arrays import NO_ROWS, Floats, Ints, Matrix, frozen
-from permclust._support.points import as_labels
+from permclust._support.labels import as_labels
 from permclust._support.sparse import is_sparse
 from permclust.constraints.protocol import Constraint, ConstraintSetting
 from permclust.decoders import Decoder

@@ -3,8 +3,8 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
+from permclust._support.arrays import Ints
 from permclust.tables.grid import Grid, Row, skipped, written
 from permclust.tables.header import Top
 from permclust.tables.totals import total_label
@@ -13,15 +13,15 @@ from permclust.tables.totals import total_label
 _REMARK = re.compile(r"```|[^\d:]+: ")
 
 
-def without_comments(grid: Grid, rows: NDArray[np.intp], top: Top, notes: list[str]) -> NDArray[np.intp]:
+def without_comments(grid: Grid, rows: Ints, top: Top, notes: list[str]) -> Ints:
     """``rows`` without those that start with #."""
-    marked = np.intersect1d(grid.containing("#"), rows, assume_unique=True).astype(np.intp)
+    marked = [index for index in grid.containing("#") if len(rows) and rows[0] <= index <= rows[-1]]
     comments = [index for index in marked if top.is_comment(grid.row(index))]
     notes += skipped(list(map(grid.row, comments)), "a comment")
-    return rows[~np.isin(rows, comments)]
+    return rows[~np.isin(rows, comments)] if comments else rows
 
 
-def without_footer(grid: Grid, rows: NDArray[np.intp], top: Top, notes: list[str]) -> NDArray[np.intp]:
+def without_footer(grid: Grid, rows: Ints, top: Top, notes: list[str]) -> Ints:
     """``rows`` without the text below the table."""
     end = len(rows)
     while end > 1 and _is_prose(grid.row(rows[end - 1]), top):
@@ -46,7 +46,7 @@ def _is_apart(row: Row, above: Row, top: Top) -> bool:
     return bool(_REMARK.match(row.text)) or (" " in row.text and is_detached)
 
 
-def check_widths(grid: Grid, rows: NDArray[np.intp], width: int, numeric: list[int]) -> None:
+def check_widths(grid: Grid, rows: Ints, width: int, numeric: list[int]) -> None:
     """Refuse a row whose cells may have slipped: one that stops before a number, or goes past the end."""
     needed = max(numeric, default=-1) + 1
     for index in rows[(grid.widths[rows] < needed) | (grid.widths[rows] > width)]:

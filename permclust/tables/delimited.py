@@ -1,61 +1,132 @@
-"""Text whose cells are separated by a delimiter or by spaces."""
+"""Text whose cells are separated by a delimiter or by spaces. pandas reads it, a block of rows at a time."""
 
+import csv
+import io
 import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
-from permclust.tables.delimiter import find_delimiter, named
-from permclust.tables.grid import Grid
-from permclust.tables.records import LINE_BREAK, SEPARATOR, RecordGrid
+import numpy as np
+
+from permclust import progress, threads
+from permclust._support.arrays import Floats, Ints
+from permclust.tables.cells import MISSING, MISSING_NUMBER
+from permclust.tables.delimiter import NO_DELIMITER, find_delimiter, named
+from permclust.tables.grid import Grid, Row
+from permclust.tables.limits import blocks
+from permclust.tables.records import find_records, spaces_before_quotes
 from permclust.tables.table import ReadOptions
 
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
-_DOS_END_OF_FILE = "\x1a"
-#: Holds the places of the other pieces while the pieces in quotes, or those outside them, are edited as one.
-_PLACE = "\x1d"
-#: A cell in quotes. Its group is None if the quote is not closed.
-_QUOTED = r"""
-    " (?: (?<![^{delimiter}\n]") | (?<=[{delimiter}\n ][ ]") )  # A quote opens only at the start of a cell.
-    (?: (   (?:[^"\n]++|"")*+ (?=")                             # It closes on the same line,
-          | (?:[^"]++|"")*+ (?="[ ]*(?:[{delimiter}\n]|\Z))     # or on a later one, at the end of a cell.
-    ) " )?
-"""
+_SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*\r?\n', re.I)
+_DOS_END_OF_FILE = b"\x1a"
+_HEAD_BYTES = 2**19  # The delimiter is looked for in so much of the file.
 
 
-def delimited_grid(text: str, options: ReadOptions) -> Grid:
-    """The rows of a CSV, TSV or whitespace table."""
-    declared = _SEP_LINE.match(text)
-    skip = max(options.skip_rows, 1 if declared else 0)
-    parts = text.split("\n", skip)
-    text = parts[skip] if skip < len(parts) else ""
-    text = text.rstrip(_DOS_END_OF_FILE).replace(SEPARATOR, " ").replace(_PLACE, " ")
+class TextGrid(Grid):
+    """The rows of a CSV, TSV or whitespace table in UTF-8. No Python object is made for a plain number."""
 
-    notes: list[str] = []
-    if options.delimiter is not None:
-        delimiter = named(options.delimiter)
-    elif declared:
-        delimiter = declared[1]
-    else:
-        delimiter = find_delimiter(text, options.decimal, notes)
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        data = data.rstrip(_DOS_END_OF_FILE).replace(b"\0", "\ufffd".encode())  # pandas ends a cell at a NUL.
+        if b"\r" in data:
+            data = re.sub(rb"\r(?!\n)", b"\n", data)
+        declared = _SEP_LINE.match(data)
+        n_skipped = max(options.skip_rows, 1 if declared else 0)
+        if n_skipped:
+            last = next(islice(re.finditer(b"\n", data), n_skipped - 1, None), None)
+            data = data[last.end() :] if last else b""
 
-    grid = RecordGrid(_records(text, delimiter, skip + 1), skip + 1)
-    grid.delimiter = delimiter
-    grid.notes = notes
-    return grid
+        notes: list[str] = []
+        if options.delimiter is not None:
+            delimiter = named(options.delimiter)
+        elif declared:
+            delimiter = declared[1].decode()
+        else:
+            head = data[:_HEAD_BYTES].decode(errors="ignore").replace("\r", "")
+            delimiter = find_delimiter(head, options.decimal, notes)
+        if delimiter == " ":
+            data = re.sub(b"  +", b" ", data.replace(b"\t", b" ").replace(b"\r", b""))
+            data = data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
+        elif not delimiter.isascii():
+            data, delimiter = data.replace(delimiter.encode(), NO_DELIMITER.encode()), NO_DELIMITER
 
+        self._data = data
+        is_spaced = b'"' in data and any(spaces_before_quotes(data, ord(delimiter)))
+        self._dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": is_spaced}
+        self._starts, self._ends, lines, widths = find_records(data, ord(delimiter), 1 + n_skipped)
+        filled = self._filled(delimiter)
+        self._starts, self._ends = self._starts[filled], self._ends[filled]
+        super().__init__(lines[filled], widths[filled], delimiter, notes)
 
-def _records(text: str, delimiter: str, first_line: int) -> str:
-    """``text`` without its quotes, and with `SEPARATOR` between cells. No step loops over the rows."""
-    if delimiter == " ":
-        text = re.sub("  +", " ", text.replace("\t", " "))
-        text = text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
-    if '"' not in text:
-        return text.replace(delimiter, SEPARATOR)
+    def row(self, index: int) -> Row:
+        return Row(int(self.lines[index]), list(self._cells(index)))
 
-    pieces = re.split(_QUOTED.format(delimiter=re.escape(delimiter)), text, flags=re.VERBOSE)
-    if None in pieces:
-        line = first_line + "".join(pieces[: pieces.index(None)]).count("\n")
-        raise ValueError(f"line {line} opens a quote that is not closed")
-    outside = _PLACE.join(pieces[::2]).replace(delimiter, SEPARATOR)
-    inside = _PLACE.join(pieces[1::2]).replace('""', '"').replace("\n", LINE_BREAK)
-    pieces[::2] = outside.split(_PLACE)
-    pieces[1::2] = inside.split(_PLACE)[: len(pieces) // 2]
-    return "".join(pieces)
+    def columns(self, rows: Ints, wanted: Sequence[int]) -> list[list[Any]]:
+        frame = self._frame(self._text(rows), wanted, dtype=object, na_filter=False)
+        return [frame[column].tolist()[1:] for column in wanted]
+
+    def containing(self, text: str) -> list[int]:
+        matches = re.finditer(re.escape(text.encode()), self._data) if text.encode() in self._data else []
+        return np.unique(self._ends.searchsorted([match.start() for match in matches])).tolist()
+
+    def plain_numbers(self, rows: Ints, wanted: Sequence[int], mark: str) -> dict[int, Floats]:
+        import pandas as pd
+
+        numbers, is_plain = np.empty((len(wanted), len(rows))), np.ones(len(wanted), dtype=bool)
+        gaps = {"keep_default_na": False, "na_values": [*MISSING, *MISSING_NUMBER]}
+        # Before 3.1, the default conversion loses digits.
+        is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+        precision = {} if is_exact else {"float_precision": "round_trip"}
+
+        def convert(block: slice) -> None:
+            text = self._text(rows[block])
+            if mark == ",":  # Some versions would take a point for a decimal mark too.
+                text = bytes(text).replace(b".", b"_")
+            frame = self._frame(text, wanted, decimal=mark, **gaps, **precision)
+            is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
+            is_plain[~is_numeric] = False
+            if not is_numeric.all():
+                frame = frame.loc[:, is_numeric]
+            numbers[is_numeric, block] = frame.to_numpy(np.float64)[1:].T
+            advance(len(rows[block]))
+
+        with progress.bar("Reading", len(rows)) as advance:
+            threads.for_each(convert, blocks(len(rows), len(wanted)))  # pandas releases the GIL.
+        is_plain &= ~np.isinf(numbers).any(axis=1)
+        return {column: numbers[place] for place, column in enumerate(wanted) if is_plain[place]}
+
+    def _cells(self, index: int) -> list[str]:
+        record = self._data[self._starts[index] : self._ends[index]].decode().removesuffix("\r")
+        if '"' not in record:
+            return record.split(self._dialect["delimiter"])
+        csv.field_size_limit(max(csv.field_size_limit(), len(record)))
+        return next(csv.reader([record], **self._dialect))
+
+    def _filled(self, delimiter: str) -> Ints:
+        """The rows with something in a cell. Only those with faint bytes at both ends need a look."""
+        codes, rows = np.frombuffer(self._data, np.uint8), np.flatnonzero(self._starts < self._ends)
+        is_faint = np.ones(256, dtype=bool)
+        is_faint[ord("!") : ord("~") + 1] = False
+        is_faint[[ord(delimiter), ord('"')]] = True
+        doubtful = rows[is_faint[codes[self._starts[rows]]]]
+        for bytes_at in (self._starts + 1, self._ends - 2, self._ends - 1):
+            places = bytes_at[doubtful].clip(self._starts[doubtful], self._ends[doubtful] - 1)
+            doubtful = doubtful[is_faint[codes[places]]]
+        blank = [row for row in doubtful.tolist() if not "".join(self._cells(row)).strip()]
+        return rows[~np.isin(rows, blank)] if blank else rows
+
+    def _text(self, rows: Ints) -> bytes | memoryview:
+        starts, ends = self._starts[rows], self._ends[rows]
+        firsts = np.flatnonzero(starts[1:] != ends[:-1] + 1) + 1
+        runs = zip(starts[[0, *firsts]].tolist(), ends[[*(firsts - 1), -1]].tolist(), strict=True)
+        pieces = [memoryview(self._data)[start:end] for start, end in runs]
+        return pieces[0] if len(pieces) == 1 else b"\n".join(pieces)
+
+    def _frame(self, text: bytes | memoryview, wanted: Sequence[int], **options: Any) -> Any:
+        """The ``wanted`` columns, below a row of zeros that fixes the width whatever the first row has."""
+        import pandas as pd
+
+        zeros = self._dialect["delimiter"].join("0" * (max(wanted) + 1)).encode()
+        source = io.BytesIO(b"\n".join([zeros, text, b""]))
+        options |= {"header": None, "usecols": wanted, "skip_blank_lines": False, "low_memory": False}
+        return pd.read_csv(source, **self._dialect, **options)

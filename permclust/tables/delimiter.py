@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from permclust.tables.cells import parse
-from permclust.tables.records import SEPARATOR
 
 #: A file with one column is split at a character that it does not hold.
-NO_DELIMITER = SEPARATOR
+NO_DELIMITER = "\x1f"
 #: In order of preference. A comma comes last, since it may be part of a number.
 _CANDIDATES = "\t;|,"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}

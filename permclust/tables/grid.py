@@ -1,26 +1,16 @@
-"""Rows of cells, whatever the format that they came from."""
+"""The rows of cells in text or a workbook, among which the header and the body are yet to be found."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from itertools import chain
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+from permclust._support.arrays import Floats, Ints
+from permclust._support.words import listed
 
-from permclust import progress
-
-T = TypeVar("T")
 #: A float is a number that the format itself typed, so it has no decimal mark to doubt.
 Cell: TypeAlias = str | float
-BlockOfCells: TypeAlias = Callable[[slice, Sequence[int]], list[list[Cell]]]
-#: Stands for a cell that is neither a plain number nor plainly missing. No point may be infinite.
-UNREAD = np.inf
-#: A block is quick enough for Ctrl-C, and has enough rows to repay what each of its columns costs.
-_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 250_000, 500
 
 
 class Formula(str):
@@ -35,10 +25,9 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> Cell:
         """The cell without the spaces around it; empty if the row ends before it."""
-        cell = self.cells[column] if column < len(self.cells) else ""
-        return cell.strip() if type(cell) is str else cell
+        return as_cell(self.cells[column]) if column < len(self.cells) else ""
 
-    def at(self, columns: Iterable[int]) -> list[Cell]:
+    def at(self, columns: Sequence[int]) -> list[Cell]:
         """The cells in these columns."""
         return list(map(self.cell, columns))
 
@@ -55,72 +44,36 @@ class Row(NamedTuple):
 
 @dataclass
 class Grid(ABC):
-    """The rows of a file that are not blank. A row's cells are made only when they are asked for.
+    """The rows that are not blank: each one's line and number of cells, and the ``delimiter`` of text."""
 
-    Attributes
-    ----------
-    lines, widths
-        Each row's line in the file, and its number of cells.
-    delimiter
-        What separated the cells, for a text file.
-    only_points, header, kinds
-        For a format in which every row is a point: its names, and the columns that are not quantities.
-    """
-
-    lines: NDArray[np.intp]
-    widths: NDArray[np.intp]
+    lines: Ints
+    widths: Ints
     delimiter: str | None = None
-    only_points: bool = False
-    header: list[str] | None = None
-    kinds: dict[int, str] = field(default_factory=dict)
-    for_excel: bool = False
     notes: list[str] = field(default_factory=list)
 
     @abstractmethod
-    def cells(self, index: int) -> list[Cell]:
-        """The cells of the row with this index, from 0."""
-
     def row(self, index: int) -> Row:
         """The row with this index, from 0."""
-        return Row(int(self.lines[index]), self.cells(index))
 
-    def columns(self, rows: NDArray[np.intp], width: int, wanted: Sequence[int]) -> list[list[Cell]]:
-        """The cells of these rows as written, for each ``wanted`` column of a table of that ``width``."""
-        return [[self.cells(index)[column] for index in rows.tolist()] for column in wanted]
+    @abstractmethod
+    def columns(self, rows: Ints, wanted: Sequence[int]) -> list[list[Any]]:
+        """The cells of these rows as they were saved, for each ``wanted`` column."""
 
+    @abstractmethod
     def containing(self, text: str) -> list[int]:
         """The indices of the rows in which ``text`` occurs."""
-        return [index for index in range(len(self.lines)) if text in self.row(index).text]
 
-    def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
-        """These rows, read with a decimal ``mark``: numbers, NaN for missing cells, and `UNREAD`."""
-        return np.full((len(rows), width), UNREAD)
-
-
-def blocks(n_rows: int, width: int) -> list[slice]:
-    """The rows of a table, in the parts that are converted at a time."""
-    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // width)
-    return [slice(start, start + step) for start in range(0, n_rows, step)]
+    @abstractmethod
+    def plain_numbers(self, rows: Ints, wanted: Sequence[int], mark: str) -> dict[int, Floats]:
+        """Those ``wanted`` columns that have only gaps and bare numbers, with this decimal ``mark``."""
 
 
-def tracked(text: str, items: Sequence[T]) -> Iterator[T]:
-    """``items``, counted off by a progress bar."""
-    with progress.bar(text, len(items)) as advance:
-        for item in items:
-            yield item
-            advance(1)
-
-
-def gathered(cells: BlockOfCells, shape: tuple[int, ...], wanted: list[int]) -> dict[int, list[Cell]]:
-    """All the cells of each ``wanted`` column of a table."""
-    parts = [cells(block, wanted) for block in tracked("Reading text", blocks(*shape)) if wanted]
-    return {column: list(chain(*pieces)) for column, *pieces in zip(wanted, *parts, strict=True)}
-
-
-def as_cell(value: object) -> Cell:
-    """A value from a format that has types."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else value
+def as_cell(value: Any) -> Cell:
+    """A saved value as a number, or as text without spaces around it."""
+    if type(value) is str:
+        return value.strip()
+    if isinstance(value, float | Formula):
+        return value
     if type(value) is int and abs(value) < 2**53:  # A longer one is an id, whose digits must be kept.
         return float(value)
     if isinstance(value, datetime) and value.time() == time():
@@ -137,12 +90,6 @@ def quoted(cell: Cell) -> str:
     """A cell in quotes, short enough for a message."""
     text = written(cell)
     return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def listed(items: Sequence[str], most: int = 30) -> str:
-    """The first ``most`` items with commas, and how many more there are."""
-    shown = ", ".join(items[:most])
-    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
 
 
 def skipped(rows: Sequence[Row], what: str) -> list[str]:

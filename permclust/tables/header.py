@@ -13,7 +13,7 @@ from permclust.tables.grid import Grid, Row, skipped, written
 from permclust.tables.numeric_header import numbers_are_names
 
 #: The header is looked for in the rows down to the 30th that has a number, and in their first columns.
-_HEAD_POINTS, _MOST_HEAD_ROWS, _HEAD_COLUMNS = 30, 10_000, 300
+_HEAD_POINTS, _MOST_HEAD_ROWS, HEAD_COLUMNS = 30, 10_000, 300
 #: #N/A and #DIV/0! are cells.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|```")
 
@@ -86,7 +86,7 @@ def _first_typical_point(grid: Grid) -> tuple[list[Row], Top]:
     counts: Counter[frozenset[int]] = Counter()
     while counts.total() < _HEAD_POINTS and len(rows) < min(len(grid.lines), _MOST_HEAD_ROWS):
         row = grid.row(len(rows))
-        pattern = frozenset(i for i, cell in enumerate(row.cells[:_HEAD_COLUMNS]) if is_number(cell))
+        pattern = frozenset(i for i, cell in enumerate(row.cells[:HEAD_COLUMNS]) if is_number(cell))
         rows.append(row)
         patterns.append(pattern)
         counts[pattern] += bool(pattern)

@@ -8,6 +8,8 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 1_000_000
 #: 4 GB of float64.
 MAX_CELLS = 500_000_000
+#: A block is quick enough for Ctrl-C, and has enough rows to repay what each of its columns costs.
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 250_000, 500
 
 
 def check_file_size(n_bytes: int) -> None:
@@ -34,3 +36,9 @@ def check_shape(n_rows: int, n_columns: int) -> None:
     ):
         if count > limit:
             raise ValueError(f"it has {count:,} {what}, and the limit is {limit:,}")
+
+
+def blocks(n_rows: int, width: int) -> list[slice]:
+    """The rows of a table, in the parts that are converted at a time."""
+    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // width)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]

@@ -1,26 +1,23 @@
-"""From a path to a table: tells the formats apart by their content."""
+"""From a path to the points in its table."""
 
 import gzip
-import io
 import os
 import sys
 import zlib
 from contextlib import nullcontext
-from typing import BinaryIO
+from dataclasses import replace
 
-import charset_normalizer
+import numpy as np
 
-from permclust.tables import limits
-from permclust.tables.arff import arff_grid, is_arff
-from permclust.tables.arrays import npy_grid, parquet_grid
-from permclust.tables.assemble import assemble
-from permclust.tables.delimited import delimited_grid
-from permclust.tables.grid import Grid
-from permclust.tables.table import Layout, ReadOptions, Table
+from permclust.columns import Kind, Layout, TypedTable
+from permclust.columns.identifiers import are_whole
+from permclust.columns.selection import find, select, select_like
+from permclust.tables import formats, totals
+from permclust.tables.spelt import Spelt
+from permclust.tables.table import ReadOptions, Table
 
-_CHUNK_BYTES = 2**22
-#: In order of preference: most UTF-8 is also valid Windows-1252, but hardly ever the reverse.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+#: The days from 2000 to 2030, as a spreadsheet numbers them.
+_FIRST_SERIAL_DATE, _LAST_SERIAL_DATE = 36526, 47848
 
 
 def read_table(
@@ -44,62 +41,74 @@ def read_table(
     """
     options = options or ReadOptions()
     layout = like.layout if isinstance(like, Table) else like
+    if layout and not layout.has_header and len(layout.categories) == len(layout.used):
+        options = replace(options, header=options.header or False)  # Text alone cannot show a header.
     piped = os.fspath(path) == "-"
+    notes: list[str] = []
     try:
-        limits.check_file_size(0 if piped else os.path.getsize(path))
+        size = 0 if piped else os.path.getsize(path)
         with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
-            grid = _grid(_read_stream(stream), options)
-        return assemble(grid, options, layout)
+            source, for_excel = formats.typed(formats.content(stream, size), options, notes)
+        return _chosen(source, options, layout, notes, for_excel)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(f"{'standard input' if piped else path}: {error}") from None
 
 
-def _read_stream(stream: BinaryIO) -> bytes:
-    content = io.BytesIO()
-    while chunk := stream.read(_CHUNK_BYTES):
-        content.write(chunk)
-        limits.check_file_size(content.tell())
-    return content.getvalue()
+def _chosen(
+    source: TypedTable, options: ReadOptions, like: Layout | None, notes: list[str], for_excel: bool
+) -> Table:
+    weighed = [] if options.weights is None else find([options.weights], source.names)
+    if len(weighed) > 1:
+        raise ValueError(f"--weights takes one column, not {options.weights!r}")
+    if weighed and source.kinds[weighed[0]] != Kind.NUMBERS:
+        name, kind = source.names[weighed[0]], source.kinds[weighed[0]]
+        raise ValueError(f"the weights must be numbers, but column {name!r} is {kind}")
+    excluded = dict.fromkeys(find(options.exclude, source.names), "excluded") | dict.fromkeys(
+        weighed, "the weights"
+    )
+    if like is None:
+        chosen, declared = find(options.columns, source.names), find(options.categories, source.names)
+        found = select(
+            source,
+            uses_text=False,
+            chosen=chosen,
+            declared=declared,
+            excluded=excluded,
+            is_matrix=options.matrix,
+        )
+    else:
+        found = select_like(source, like)
+    if like is None and isinstance(source, Spelt):
+        measured = [column for column in found.layout.used if source.names[column] not in found.categories]
+        if options.skip_footer is None and not options.matrix:
+            totals.refuse_bare_totals(source, measured)
+        notes = notes + ([] if options.columns else _date_notes(source, measured))
+
+    weights = source.matrix(weighed)[:, 0] if weighed else None
+    notes = [*notes, *found.notes, *(note for column in weighed for note in source.notes.get(column, ()))]
+    assert source.lines is not None
+    return Table(
+        found.points,
+        found.layout,
+        found.left_out,
+        notes,
+        source=source,
+        lines=source.lines,
+        weights=weights,
+        for_excel=for_excel,
+    )
 
 
-def _grid(data: bytes, options: ReadOptions) -> Grid:
-    if data.startswith(b"\x1f\x8b"):
-        with gzip.open(io.BytesIO(data)) as packed:
-            # Seeking unpacks without keeping anything, and stops at the end.
-            limits.check_expanded_size(packed.seek(limits.MAX_EXPANDED_BYTES + 1))
-            packed.seek(0)
-            data = packed.read()
-    if data.startswith(b"\x93NUMPY"):
-        return npy_grid(data, options.skip_rows)
-    if data.startswith(b"PAR1\x15"):
-        return parquet_grid(data, options.skip_rows)
-    if data.startswith(b"PK\x03\x04"):
-        from permclust.tables.workbook import workbook_grid  # openpyxl is slow to import.
-
-        return workbook_grid(data, options)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("this is an old .xls workbook, or one with a password. Save it as .xlsx or CSV")
-    text, is_plain_utf8 = _decode(data, options.encoding)
-    del data  # As large as the text.
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if len(text) > limits.MAX_ROWS:
-        limits.check_shape(text.count("\n"), 1)
-    grid = arff_grid(text) if is_arff(text) else delimited_grid(text, options)
-    grid.for_excel = not is_plain_utf8
-    return grid
-
-
-def _decode(data: bytes, encoding: str | None) -> tuple[str, bool]:
-    """The text, and whether it was UTF-8 with no byte-order mark."""
-    if encoding is not None:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff"), False
-        except LookupError:
-            raise ValueError(f"--encoding {encoding} is not a known encoding") from None
-    # Tables are not prose, so no text is too odd: without a threshold, valid files would be refused.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None:
-        raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding")
-    return str(match), match.encoding == "utf_8" and not match.bom
+def _date_notes(source: TypedTable, columns: list[int]) -> list[str]:
+    """A note for each column of whole numbers that a spreadsheet would show as recent days."""
+    notes = []
+    for column in columns:
+        values = source.numbers(column)
+        if values[0] < _FIRST_SERIAL_DATE or not are_whole(values):
+            continue
+        if _FIRST_SERIAL_DATE <= np.nanmin(values) <= np.nanmax(values) <= _LAST_SERIAL_DATE:
+            notes.append(
+                f"Column {source.names[column]!r} may hold dates as a spreadsheet's serial numbers; "
+                "if so, use --exclude."
+            )
+    return notes

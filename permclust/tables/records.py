@@ -1,108 +1,91 @@
-"""Rows of text held in one buffer, so that no Python object is made for a row or for a plain number."""
+"""Finds where each row of delimited text starts, and how many cells it has, with no loop over the rows."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from permclust import progress, threads
-from permclust.tables.cells import MISSING, MISSING_NUMBER
-from permclust.tables.grid import UNREAD, Cell, Grid, blocks
+from permclust import threads
+from permclust._support import memory
+from permclust._support.arrays import NO_ROWS, Ints
+from permclust.tables import limits
 
-#: ASCII's own separators stand between the cells of a record, and for a line break inside a cell.
-SEPARATOR, LINE_BREAK = "\x1f", "\x1e"
-
-
-class RecordGrid(Grid):
-    """The records in ``text``, one a line, of which the first is on ``first_line`` of the file."""
-
-    def __init__(self, text: str, first_line: int = 1) -> None:
-        self._data = text.encode(errors="replace")
-        codes = np.frombuffer(self._data, np.uint8)
-        ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
-        starts = np.append(0, ends[:-1] + 1)
-        separators_before = np.searchsorted(np.flatnonzero(codes == ord(SEPARATOR)), ends)
-        widths = 1 + np.diff(separators_before, prepend=0)
-
-        # Only a record that starts with no visible ASCII can be blank. To Python, SEPARATOR is a space.
-        filled = np.flatnonzero(starts < ends)
-        first = codes[starts[filled]]
-        doubtful = filled[(first <= ord(" ")) | (first > ord("~"))]
-        blank = [i for i in doubtful if self._data[starts[i] : ends[i]].decode().isspace()]
-        kept = filled[~np.isin(filled, blank)]
-        self._starts = starts[kept]
-        self._ends = ends[kept]
-        breaks_before = np.searchsorted(np.flatnonzero(codes == ord(LINE_BREAK)), self._starts)
-        super().__init__(first_line + kept + breaks_before, widths[kept])
-
-    def cells(self, index: int) -> list[Cell]:
-        record = self._data[self._starts[index] : self._ends[index]].decode()
-        return list(record.replace(LINE_BREAK, "\n").split(SEPARATOR))
-
-    def columns(self, rows: NDArray[np.intp], width: int, wanted: Sequence[int]) -> list[list[Cell]]:
-        text = self._rectangle(rows, width).decode().replace("\n", SEPARATOR)
-        cells = text.replace(LINE_BREAK, "\n").split(SEPARATOR)
-        return [list(cells[column::width]) for column in wanted]
-
-    def containing(self, text: str) -> list[int]:
-        matches = re.finditer(re.escape(text.encode()), self._data) if text.encode() in self._data else []
-        return np.unique(np.searchsorted(self._ends, [match.start() for match in matches])).tolist()
-
-    def plain_numbers(self, rows: NDArray[np.intp], width: int, mark: str) -> NDArray[np.float64]:
-        numbers = np.empty((len(rows), width), order="F")
-
-        def convert(block: slice) -> None:
-            _convert(self._rectangle(rows[block], width), mark, numbers[block])
-            advance(len(rows[block]))
-
-        with progress.bar("Reading", len(rows)) as advance:
-            threads.for_each(convert, blocks(len(rows), width))  # pandas releases the GIL.
-        return numbers
-
-    def _rectangle(self, rows: NDArray[np.intp], width: int) -> bytes:
-        """These records alone, each cut or padded to ``width`` cells."""
-        starts, ends = self._starts[rows], self._ends[rows]
-        if (starts[1:] == ends[:-1] + 1).all() and (self.widths[rows] == width).all():
-            return self._data[starts[0] : ends[-1]]
-        separator = SEPARATOR.encode()
-        records = [self._data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        for misfit in np.flatnonzero(self.widths[rows] != width):
-            padded = records[misfit].split(separator) + [b""] * width
-            records[misfit] = separator.join(padded[:width])
-        return b"\n".join(records)
+_QUOTE, _LINE_BREAK = ord('"'), ord("\n")
+_WINDOW = 2**19  # The bytes that are scanned at a time, in the processor's cache.
 
 
-def _convert(records: bytes, mark: str, out: NDArray[np.float64]) -> None:
-    """Fill ``out`` with the columns that pandas finds to be numbers, and the others with `UNREAD`."""
-    import pandas as pd
+class Records(NamedTuple):
+    """For each row: its first byte, the one after its last, its line, and its cells."""
 
-    # pandas would end a cell at a NUL, and some versions take a point for a decimal comma.
-    records = records.replace(b"\0", b"_")
-    if mark == ",":
-        records = records.replace(b".", b"_")
-    # Before 3.1, the default conversion loses digits.
-    version = tuple(map(int, pd.__version__.split(".")[:2]))
-    precision = {"float_precision": "round_trip"} if version < (3, 1) else {}
-    # A first row of zeros fixes the width, even if the first record is empty.
-    zeros = SEPARATOR.join("0" * out.shape[1]).encode()
-    frame = pd.read_csv(
-        io.BytesIO(b"\n".join([zeros, records, b""])),
-        sep=SEPARATOR,
-        header=None,
-        decimal=mark,
-        quoting=csv.QUOTE_NONE,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        keep_default_na=False,
-        na_values=[*MISSING, *MISSING_NUMBER],
-        low_memory=False,
-        **precision,
+    starts: Ints
+    ends: Ints
+    lines: Ints
+    widths: Ints
+
+
+def find_records(data: bytes, delimiter: int, first_line: int) -> Records:
+    """The rows in ``data``. Delimiters and line breaks within quotes belong to their cell."""
+    codes = np.frombuffer(data, np.uint8)
+    edges = _edges_of_quotes(data, delimiter) if b'"' in data else NO_ROWS
+    counts: list[int] = []
+
+    def scan(start: int) -> tuple[Ints, Ints, int]:
+        """A window's line breaks, its delimiters before each, and all of its delimiters."""
+        window = codes[start : start + _WINDOW]
+        breaks, is_delimiter = np.flatnonzero(window == _LINE_BREAK), window == delimiter
+        counts.append(len(breaks))
+        limits.check_shape(sum(counts), 1)
+        first, last = edges.searchsorted([start, start + len(window)])
+        if first < last or first % 2:
+            lengths = np.diff(edges[first:last] - start, prepend=0, append=len(window))
+            is_delimiter &= np.repeat(np.arange(first, last + 1) % 2 == 0, lengths)
+        delimiters = np.flatnonzero(is_delimiter)
+        return start + breaks, delimiters.searchsorted(breaks), len(delimiters)
+
+    breaks, before, n_delimiters = [], [], 0
+    for found, within, count in threads.in_order(scan, range(0, len(data), _WINDOW)):
+        breaks.append(found)
+        before.append(n_delimiters + within)
+        n_delimiters += count
+    ends, delimiters_before = (
+        np.concatenate([*breaks, [len(data)]]),
+        np.concatenate([*before, [n_delimiters]]),
     )
-    numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
-    if not numeric.all():
-        out[:, ~numeric] = UNREAD
-        frame = frame.loc[:, numeric]
-    out[:, numeric] = frame.to_numpy(np.float64)[1:]
+
+    edges_before = edges.searchsorted(ends)
+    is_quoted = edges_before % 2 == 1
+    # A cell of several lines must end at its quote, or two stray quotes could swallow the rows between.
+    end_of_cell = re.compile(rb'"+ *(?![^\r\n%s])' % re.escape(bytes([delimiter])))
+    for closing in np.unique(edges_before[is_quoted]).tolist():
+        if closing == len(edges) or not end_of_cell.match(data, edges[closing]):
+            line = first_line + ends.searchsorted(edges[closing - 1])
+            raise ValueError(f"line {line} opens a quote that is not closed")
+    last_lines = np.flatnonzero(~is_quoted)
+    ends, widths = ends[last_lines], 1 + np.diff(delimiters_before[last_lines], prepend=0)
+    return Records(np.append(0, ends[:-1] + 1), ends, first_line + np.append(0, last_lines[:-1] + 1), widths)
+
+
+def _edges_of_quotes(data: bytes, delimiter: int) -> Ints:
+    """Where quoted text opens and closes, in turn, as the csv module and pandas read it.
+
+    Only a run of an odd number of quotes counts. It closes what is open, and opens only at a cell's start.
+    """
+    codes = np.frombuffer(data, np.uint8)
+    is_quote = codes == _QUOTE
+    memory.require(64 * np.count_nonzero(is_quote), "finding the quotes", "split the file")
+    quotes = np.flatnonzero(is_quote)
+    firsts = np.flatnonzero(np.diff(quotes, prepend=-2) > 1)
+    runs = quotes[firsts[np.diff(firsts, append=len(quotes)) % 2 == 1]]
+    previous = codes[runs - 1]
+    starts_a_cell = (previous == delimiter) | (previous == _LINE_BREAK) | (runs == 0)
+    if (previous == ord(" ")).any():
+        starts_a_cell |= np.isin(runs, [match.end() for match in spaces_before_quotes(data, delimiter)])
+    turns = np.cumsum(starts_a_cell)
+    is_open = (turns - np.maximum.accumulate(np.where(starts_a_cell, 0, turns))) % 2 == 1
+    return runs[np.diff(is_open, prepend=False)]
+
+
+def spaces_before_quotes(data: bytes, delimiter: int) -> Iterator[re.Match[bytes]]:
+    """The spaces at the start of a cell that come before a quote, as in ``1, "a, b"``."""
+    return re.finditer(rb' (?<![^\n%s] ) *+(?=")' % re.escape(bytes([delimiter])), data)

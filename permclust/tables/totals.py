@@ -1,10 +1,12 @@
 """Rows of totals. A last row is one if it is labelled so and adds up. With one sign alone, it is refused."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from permclust._support.arrays import Ints
+from permclust.columns import TypedTable
 from permclust.tables.cells import parse
 from permclust.tables.grid import Grid, Row, written
 
@@ -22,7 +24,7 @@ def total_label(row: Row) -> str:
     return next(filter(_TOTAL.fullmatch, cells), "")
 
 
-def labelled_totals(grid: Grid, rows: NDArray[np.intp]) -> list[Row]:
+def labelled_totals(grid: Grid, rows: Ints) -> list[Row]:
     """The last of ``rows``, as far up as they are labelled as totals."""
     end = len(rows)
     while end > 2 and total_label(grid.row(rows[end - 1])):
@@ -35,44 +37,43 @@ def labelled_totals(grid: Grid, rows: NDArray[np.intp]) -> list[Row]:
     return list(map(grid.row, rows[end:]))
 
 
-def check_labelled_totals(totals: list[Row], matrix: NDArray[np.float64], columns: list[int]) -> None:
+def check_labelled_totals(totals: list[Row], table: TypedTable, columns: list[int]) -> None:
     """Refuse a row with numbers of which none is the sum or the mean of its column, to three digits."""
     for row in totals:
         matches = []
         for column in columns:
             if number := parse(row.cell(column)):
-                present = matrix[np.isfinite(matrix[:, column]), column]
+                present = table.numbers(column)[np.isfinite(table.numbers(column))]
                 summaries = present.sum() / np.array([[1], [max(1, len(present))]])
                 matches.append(np.isclose(list(number.values.values()), summaries, rtol=1e-3, atol=0).any())
         if matches and not any(matches):
-            raise _may_be_totals(row, len(totals))
+            raise _may_be_totals(row.line, len(totals))
 
 
-def refuse_bare_totals(points: NDArray[np.float64], last_row: Row) -> None:
+def refuse_bare_totals(table: TypedTable, columns: Iterable[int]) -> None:
     """Refuse a last row that has no label, but is the sum of the others in every column that it fills."""
-    if len(points) < _FEWEST_FOR_BARE_TOTALS:
-        return
-    filled = ~np.isnan(points[-1])
-    with np.errstate(over="ignore", invalid="ignore"):
-        sums = points[:-1].sum(axis=0, where=~np.isnan(points[:-1]))
-        if not np.allclose(sums[filled], points[-1, filled], rtol=1e-4, atol=0):
-            return
-    n_terms = (np.abs(points[:-1, filled]) > 0).sum(axis=0)
-    if (n_terms > 2).any():
-        raise _may_be_totals(last_row, 1)
+    most_terms = 0
+    for column in columns:
+        others, last = table.numbers(column)[:-1], table.numbers(column)[-1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            if abs(np.nansum(others) - last) > 1e-4 * abs(last):
+                return
+        most_terms = max(most_terms, 0 if np.isnan(last) else np.count_nonzero(abs(others) > 0))
+    if table.lines is not None and table.n_rows >= _FEWEST_FOR_BARE_TOTALS and most_terms > 2:
+        raise _may_be_totals(table.lines[-1], 1)
 
 
-def _may_be_totals(row: Row, count: int) -> ValueError:
+def _may_be_totals(line: int, count: int) -> ValueError:
     return ValueError(
-        f"line {row.line} looks like a row of totals. "
+        f"line {line} looks like a row of totals. "
         f"Leave it out with --skip-footer {count}, or keep it as a point with --skip-footer 0"
     )
 
 
-def subtotal_notes(grid: Grid, rows: NDArray[np.intp]) -> list[str]:
+def subtotal_notes(grid: Grid, rows: Ints) -> list[str]:
     """A note if a point is labelled like a row of totals."""
-    marked = np.intersect1d(grid.containing("otal"), rows, assume_unique=True)  # Total, total or Subtotal.
-    for row in map(grid.row, marked.astype(np.intp)):
+    marked = np.array(grid.containing("otal"), dtype=np.int64)  # Total, total or Subtotal.
+    for row in map(grid.row, marked[np.isin(marked, rows)]):
         if label := total_label(row):
             return [f"Line {row.line} is labelled {label!r}, and was kept as a point."]
     return []

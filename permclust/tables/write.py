@@ -10,19 +10,23 @@ import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from permclust import progress
 from permclust._support import atomic
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Ints
 from permclust._support.spreadsheet import as_text
-from permclust.tables.arrays import import_pyarrow
-from permclust.tables.grid import Cell, blocks, gathered, tracked, written
+from permclust.tables.grid import as_cell, written
+from permclust.tables.limits import blocks
+from permclust.tables.parquet import import_pyarrow
+from permclust.tables.spelt import Spelt
 from permclust.tables.table import Table
+from permclust.tables.typed_output import as_parquet, as_workbook
 
 _OTHER_TABLES = (".xls", ".xlsm", ".ods", ".npy", ".npz", ".arff", ".json", ".feather")
 _OTHER_FILES = (".png", ".pdf", ".svg", ".zip", ".bz2", ".xz", ".zst", ".tar", ".gz")
-_SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
 #: Cells joined by NUL, each of which is empty or a bare number, so that none can be a formula.
 _BARE_NUMBERS = re.compile(r"(?:(?:-?[0-9][0-9.,]*+)?\0)*+")
 
@@ -49,21 +53,22 @@ def write_table(path: str | os.PathLike[str], table: Table, labels: Iterable[int
     "-" is standard output. The file is replaced only once it is complete.
     """
     check_output(path)
-    name = _unused_name(table.names)
-    header = [*(table.header or table.names), name]
+    source = table.source
+    name = _unused_name(source.names)
+    header = [*(source.header or source.names), name]
     clusters = np.fromiter(labels, np.int64).reshape(len(table.points))
     suffix = _format(path)
     if suffix == ".xlsx":
-        parts = [_workbook(table, header, clusters)]
+        parts = [as_workbook(table, header, clusters)]
     elif suffix == ".parquet":
-        parts = [_parquet(table, [*table.names, name], clusters)]
+        parts = [as_parquet(source, name, clusters)]
     else:
-        parts = _text(table, header, clusters, "\t" if suffix == ".tsv" else table.delimiter)
+        has_semicolons = isinstance(source, Spelt) and source.grid.delimiter == ";"
+        parts = _text(table, header, clusters, "\t" if suffix == ".tsv" else ";" if has_semicolons else ",")
     with nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else atomic.replacing(path) as file:
         is_packed = os.fspath(path).lower().endswith(".gz")
         with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_packed else nullcontext(file) as target:
-            for part in tracked("Saving", parts):
-                target.write(part)
+            target.writelines(parts)
     return name
 
 
@@ -83,67 +88,21 @@ def _text(table: Table, header: list[str], labels: Ints, delimiter: str) -> list
         return buffer.getvalue().encode()
 
     parts = [lines([map(as_text, header)])]
-    for block in tracked("Writing", blocks(len(labels), len(header))):
-        columns = map(_as_texts, table.cells(block, range(len(table.names))))
-        parts.append(lines(zip(*columns, labels[block].tolist(), strict=True)))
+    source, columns = table.source, range(len(table.source.kinds))
+    with progress.bar("Writing", len(labels)) as advance:
+        for block in blocks(len(labels), len(header)):
+            if isinstance(source, Spelt):  # One pass over the text gives every column.
+                cells = source.grid.columns(source.rows[block], columns)
+            else:
+                cells = [source.values(column, block) for column in columns]
+            parts.append(lines(zip(*map(_as_texts, cells), labels[block].tolist(), strict=True)))
+            advance(len(labels[block]))
     # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
     needs_mark = table.for_excel and not all(map(bytes.isascii, parts))
     return [codecs.BOM_UTF8, *parts] if needs_mark else parts
 
 
-def _as_texts(cells: list[Cell]) -> list[str]:
-    texts = [cell if isinstance(cell, str) else written(cell) for cell in cells]
-    return texts if _BARE_NUMBERS.fullmatch("\0".join(texts) + "\0") else list(map(as_text, texts))
-
-
-def _typed_columns(table: Table) -> list[Floats | list[Cell]]:
-    """The columns, with the numbers that were read in place of their text, for a format that has types."""
-    used = zip(table.columns, table.used, table.points.T, strict=True)
-    columns = {column: values for name, column, values in used if name not in table.categories}
-    others = [column for column in range(len(table.names)) if column not in columns]
-    columns |= gathered(table.cells, (len(table.points), len(table.names)), others)
-    return [columns[column] for column in sorted(columns)]
-
-
-def _parquet(table: Table, names: list[str], labels: Ints) -> bytes:
-    arrow = import_pyarrow()
-    arrays = []
-    for cells in _typed_columns(table):
-        if isinstance(cells, np.ndarray):
-            arrays.append(arrow.array(cells, from_pandas=True))
-        else:
-            typed = map(written, cells) if any(isinstance(cell, str) and cell for cell in cells) else cells
-            arrays.append(arrow.array([None if cell == "" else cell for cell in typed]))
-    whole = arrow.table([*arrays, labels], names=names)
-    buffer = io.BytesIO()
-    with arrow.parquet.ParquetWriter(buffer, whole.schema) as writer:
-        for block in tracked("Writing", blocks(*whole.shape)):
-            writer.write_table(whole[block])
-    return buffer.getvalue()
-
-
-def _workbook(table: Table, header: list[str], labels: Ints) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
-    if len(labels) >= _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
-        raise ValueError("the table is too big for a workbook; write it as .csv")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("clusters")
-
-    def typed(cell: Cell) -> object:
-        if not isinstance(cell, str):
-            return None if np.isnan(cell) else cell
-        if not cell:
-            return None
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", cell))
-        text.data_type = "s"  # Text, even if it starts like a formula.
-        return text
-
-    sheet.append(list(map(typed, header)))
-    columns = [*_typed_columns(table), labels]
-    for point in tracked("Writing", range(len(labels))):
-        sheet.append([typed(cells[point]) for cells in columns])
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
+def _as_texts(cells: list[Any]) -> list[str]:
+    if set(map(type, cells)) != {str}:
+        cells = [cell if isinstance(cell, str) else written(as_cell(cell)) for cell in cells]
+    return cells if _BARE_NUMBERS.fullmatch("\0".join(cells) + "\0") else list(map(as_text, cells))

@@ -6,8 +6,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import permclust as pc
-from permclust._support.columns import Columns
 from permclust.automatic import profiles
+from permclust.columns import Columns
 from permclust.metrics import CheckedData
 
 

@@ -125,7 +125,7 @@ def test_a_named_objective_has_its_value_in_the_files_units(command):
         ("--output .", "a folder"),
         ("--plot out.docx", ".png"),
         ("--classify missing.csv", "missing.csv: No such file"),
-        ("--classify new.csv", "no column 'y'"),
+        ("--classify new.csv", "no column named 'y'"),
         ("--classify-output a.csv", "needs --classify"),
         ("--output - --json", "standard output"),
         ("--clusters 9", "--clusters"),

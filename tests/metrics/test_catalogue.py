@@ -107,7 +107,6 @@ def test_a_cluster_can_straddle_the_date_line():
         ([[1, 2, 3]], "but X has 3"),
         ([[0, 0], [120, 10]], "row 1, column 0 holds 120, and a latitude"),
         ([[0, -200]], "row 0, column 1 holds -200, and a longitude"),
-        (pd.DataFrame({"Longitude": [1], "Latitude": [2]}), "swap them"),
     ],
 )
 def test_what_is_not_a_place_is_refused(X, message):

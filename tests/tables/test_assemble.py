@@ -201,7 +201,7 @@ def test_tables_written_in_many_forms_read_back(
     table = read(gzip.compress(data) if zipped else data)
     np.testing.assert_array_equal(table.points, np.array(cells, dtype=float))
     if name:
-        assert table.rows()[-1].cells[0] == f"{name}{shape[0] - 1}"
+        assert table.source.values(0)[-1] == f"{name}{shape[0] - 1}"
 
 
 def test_a_long_row_at_the_start_of_a_parser_chunk_is_named(read):

@@ -93,7 +93,7 @@ def test_other_columns_that_are_left_out(read):
 
 
 def test_names_that_only_resemble_ids_are_used(read):
-    assert read("acid,NO,index,a,a\n1,0.5,3,1,2\n7,0.7,3,5,9\n").used == [0, 1, 2, 3, 4]
+    assert read("acid,NO,index,a,a\n1,0.5,3,1,2\n7,0.7,3,5,9\n").layout.used == [0, 1, 2, 3, 4]
 
 
 def test_a_matrix_keeps_a_column_that_counts(read):
@@ -104,9 +104,9 @@ def test_new_points_take_the_same_columns(read):
     like = read(TEXT)
     assert read("mass,age,height\n61,30,1.55\n", like=like).points.tolist() == [[1.55, 61]]
     assert read("1.55,61\n", like=like).points.tolist() == [[1.55, 61]]
-    with pytest.raises(ValueError, match="no column 'height'"):
+    with pytest.raises(ValueError, match="no column named 'height'"):
         read("mass,age\n61,30\n", like=like)
-    with pytest.raises(ValueError, match="3 numeric columns"):
+    with pytest.raises(ValueError, match="3 columns, and need 2"):
         read("1.5,61,4\n", like=like)
 
 

@@ -1,17 +1,24 @@
 import csv
 import io
+from itertools import zip_longest
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from permclust.tables import ReadOptions
-from permclust.tables.delimited import delimited_grid
+from permclust.tables.delimited import TextGrid
 
 
 def rows(text, delimiter=","):
-    grid = delimited_grid(text, ReadOptions(delimiter=delimiter))
-    return [tuple(grid.row(index)) for index in range(len(grid.lines))]
+    grid = TextGrid(text.encode(), ReadOptions(delimiter=delimiter))
+    found = [tuple(grid.row(index)) for index in range(len(grid.lines))]
+    assert grid.widths.tolist() == [len(cells) for _, cells in found]
+    if found:
+        columns = grid.columns(np.arange(len(found)), range(grid.widths.max()))
+        assert columns == [list(cells) for cells in zip_longest(*(cells for _, cells in found), fillvalue="")]
+    return found
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -47,3 +54,23 @@ def test_quotes_as_people_type_them(line, cells):
 def test_an_open_quote_is_named_below_a_line_break_in_quotes(last):
     with pytest.raises(ValueError, match="line 3 opens a quote"):
         rows('1,"two\nlines"\n' + last)
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(text=st.text('a,"\n', max_size=14))
+def test_any_quotes_split_as_in_the_csv_module_or_are_refused(text):
+    try:
+        found = [cells for _, cells in rows(text)]
+    except ValueError as error:
+        assert "opens a quote" in str(error)
+        with pytest.raises(csv.Error):
+            list(csv.reader(io.StringIO(text), strict=True))
+    else:
+        assert found == [cells for cells in csv.reader(io.StringIO(text)) if "".join(cells).strip()]
+
+
+def test_quotes_may_span_the_windows_that_are_scanned(monkeypatch):
+    text = 'a,"b,\n,,,,,,c",d\n"e,",f\n' * 5
+    expected = rows(text)
+    monkeypatch.setattr("permclust.tables.records._WINDOW", 4)
+    assert rows(text) == expected

@@ -90,7 +90,7 @@ def test_every_form_gives_the_clean_points(read, form, n):
     X = np.random.default_rng(n).normal(3, 9, (n, 2)).round(2)
     table = read(FORMS[form](X))
     np.testing.assert_array_equal(table.points, X)
-    assert len(table.rows()) == n
+    assert len(table.lines) == n
 
 
 @pytest.mark.parametrize(
@@ -101,8 +101,8 @@ def test_a_single_column_is_used_even_if_it_counts(read, text):
 
 
 def test_plain_numbers_are_read_in_blocks_and_exactly(read, monkeypatch):
-    monkeypatch.delattr("permclust.tables.numbers.Values._numbers")
-    monkeypatch.setattr("permclust.tables.grid._BLOCK_CELLS", 300)
+    monkeypatch.setattr("permclust.tables.spelt.Spelt._as_numbers", None)
+    monkeypatch.setattr("permclust.tables.limits._BLOCK_CELLS", 300)
     X = np.random.default_rng(0).normal(size=(2000, 3)) * 10.0 ** np.array([-20, 0, 20])
     np.testing.assert_array_equal(read("id,a,b,c\n" + lines(X, before='"p{i}",')).points, X)
 
@@ -149,7 +149,7 @@ def test_npy(read):
     assert read(saved(np.array([1.5, 2]))).points.tolist() == [[1.5], [2]]
     assert read(saved(np.array([(1, 2.5)], dtype=[("a", int), ("b", float)]))).columns == ["a", "b"]
     np.testing.assert_array_equal(read(saved(np.array([1, np.nan]))).points, [[1], [np.nan]])
-    with pytest.raises(ValueError, match="line 2, column 'column 1': 'inf'"):
+    with pytest.raises(ValueError, match="line 2, column 'column 1' holds infinity"):
         read(saved(np.array([1, np.inf])))
     with pytest.raises(ValueError, match="allow_pickle"):
         read(saved(np.array([{}])))
@@ -222,7 +222,7 @@ def test_parquet(read):
     )
     table = read(frame.to_parquet())
     np.testing.assert_array_equal(table.points, [[1.5, 4, 1.25], [np.nan, 2, 2.125], [3, np.nan, np.nan]])
-    assert table.left_out == {"kind": "a category", "when": "text", "__index_level_0__": "an id"}
+    assert table.left_out == {"kind": "a category", "when": "dates", "__index_level_0__": "an index"}
     assert read(frame.to_parquet(), columns=["kind"]).categories == {"kind": ["a", "b"]}
     with pytest.raises(ValueError, match="damaged"):
         read(frame.to_parquet()[:-20])

@@ -27,7 +27,7 @@ def saved(**sheets):
 def test_typed_numbers_are_not_subject_to_the_decimal_mark_of_text(read):
     table = read(saved(data=[[], [None, "Title"], *([None, *row] for row in ROWS)]))
     assert table.points.tolist() == [[1.234, 2.5], [3, 4.75]]
-    assert table.rows()[0] == (4, ["a", "2024-01-05", 1.234, "2,5"])
+    assert table.lines.tolist() == [4, 5]
 
 
 def test_other_sheets_are_told_and_can_be_chosen(read):
@@ -73,7 +73,7 @@ def test_a_header_of_two_rows_gives_the_lower_names(read, merges, lower):
     upper = ["name", "age", "Size", None, "Mass", None]
     rows = [upper, [None, None, *lower], ["a", 9, 1.5, 2, 3, 4], ["b", 7, 5, 6, 7, 8]]
     table = read(edited(rows, lambda sheet: [sheet.merge_cells(cells) for cells in merges]))
-    assert table.header == ["name", "age", *lower]
+    assert table.source.header == ["name", "age", *lower]
     assert table.points.tolist() == [[9, 1.5, 2, 3, 4], [7, 5, 6, 7, 8]]
 
 
@@ -94,7 +94,7 @@ def test_a_cell_in_the_last_column_costs_no_memory(read, stray):
     table = read(book)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (table.names, len(table.points)) == (["x", "y"], 500)
+    assert (table.layout.names, len(table.points)) == (["x", "y"], 500)
     assert ("column XFD" in " ".join(table.notes)) == (stray is not None)
     assert peak < 500 * 16384  # An eighth of what padded rows would take.
 
@@ -103,3 +103,8 @@ def test_a_workbook_that_expands_too_far_is_refused(read, monkeypatch):
     monkeypatch.setattr("permclust.tables.limits.MAX_EXPANDED_BYTES", 1000)
     with pytest.raises(ValueError, match="expands to more than the limit"):
         read(saved(data=ROWS))
+
+
+def test_a_cell_in_the_last_corner_is_skipped(read):
+    table = read(edited(ROWS, lambda sheet: sheet.cell(1_048_576, 16_384, "stray")))
+    assert (table.points.tolist(), "column XFD" in table.notes[0]) == ([[1.234, 2.5], [3, 4.75]], True)

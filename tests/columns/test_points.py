@@ -7,10 +7,18 @@ import pytest
 from scipy import sparse
 
 import permclust as pc
-from permclust._support.points import as_labels, as_new_rows, as_points, as_table
+from permclust import metrics
+from permclust._support.labels import as_labels
+from permclust.columns import Columns, as_new_rows, as_points, frames
+from permclust.columns.points import whole
 
 DAYS = [datetime.date(2020, 1, day) for day in (1, 2, 3)]
 HIDDEN = np.ma.masked_equal([[1, 2], [3, -9999]], -9999)
+
+
+def as_table(data, **options):
+    found = whole(frames.typed(data), **options)
+    return found.points, Columns.of(found.layout)
 
 
 @pytest.fixture(params=["pandas", "polars", "pyarrow"])
@@ -95,11 +103,11 @@ def test_counted_columns_are_matched_too():
 
 def test_a_sparse_matrix_is_tidied_in_a_copy():
     given = sparse.csr_array(([1.0, 2.0, 0.0, 4.0], [2, 2, 1, 0], [0, 4]), shape=(1, 3))
-    matrix, _ = as_table(given, sparse=True)
+    matrix = metrics.checked(given, "cosine").values
     assert (matrix.indices.tolist(), matrix.data.tolist()) == ([0, 2], [4, 3])
     assert given.indices.tolist() == [2, 2, 1, 0]
     with pytest.raises(ValueError, match="NaN at row 1, column 2"):
-        as_table(sparse.coo_matrix([[0, 0, 0], [0, 1, np.nan]]), sparse=True)
+        metrics.checked(sparse.coo_matrix([[0, 0, 0], [0, 1, np.nan]]), "cosine")
 
 
 def test_a_table_that_cannot_fit_is_refused_before_it_is_copied():
