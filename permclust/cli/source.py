@@ -36,7 +36,7 @@ def data_of(table: Table, metric: MetricSetting) -> CheckedData:
     check_gaps(table, metric)
     if metric == "precomputed":
         return CheckedData(checked(table.points, metric).values, columns, metric)
-    return CheckedData(table.points, columns, metric)
+    return CheckedData(np.ascontiguousarray(table.points), columns, metric)
 
 
 def check_gaps(table: Table, metric: MetricSetting) -> None:

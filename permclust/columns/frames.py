@@ -78,7 +78,7 @@ def typed(data: Any, flat_is_row: bool = False) -> TypedTable:
         )
     if flat_is_row and hasattr(type(data), "to_frame") and _is_pandas(data):
         data = data.to_frame().T  # One row of a pandas frame, whose index names the columns.
-    table = data if is_frame(data) else _array(data)
+    table: Any = data if is_frame(data) else _array(data)
     if len(table.shape) == 1:
         table = table[None, :] if flat_is_row else table[:, None]
     if len(table.shape) != 2:

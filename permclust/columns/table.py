@@ -86,8 +86,8 @@ class TypedTable(ABC):
         return self._numbers[column]
 
     def matrix(self, columns: Sequence[int]) -> Floats:
-        """These columns of numbers, as a new array in C order."""
-        matrix = np.empty((self.n_rows, len(columns)))
+        """These columns of numbers, as a new array."""
+        matrix = np.empty((self.n_rows, len(columns)), order="C" if self.lines is None else "F")
         for place, column in enumerate(columns):
             matrix[:, place] = self.numbers(column)
             if column in self.faults:

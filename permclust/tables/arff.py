@@ -34,7 +34,8 @@ def arff_table(text: str, stop: int | None) -> TypedTable:
     """The instances of an ARFF file, up to ``stop``."""
     source = re.split(r"\r\n?|\n", text)
     numbered = ((line, tokens) for line, content in enumerate(source, 1) if (tokens := _tokens(content)))
-    names, kinds, defaults = [], [], []
+    names: list[str] = []
+    kinds, defaults = [], []
     for line, tokens in numbered:
         keyword = tokens[0].lower()
         if keyword == "@data":  # Sparse instances are about to be filled in.

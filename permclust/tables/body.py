@@ -49,7 +49,8 @@ def _is_apart(row: Row, above: Row, top: Top) -> bool:
 def check_widths(grid: Grid, rows: Ints, width: int, numeric: list[int]) -> None:
     """Refuse a row whose cells may have slipped: one that stops before a number, or goes past the end."""
     needed = max(numeric, default=-1) + 1
-    for index in rows[(grid.widths[rows] < needed) | (grid.widths[rows] > width)]:
+    misfits = np.flatnonzero((grid.widths < needed) | (grid.widths > width))
+    for index in misfits[np.isin(misfits, rows)]:
         row = grid.row(index)
         count = len(row.cells)
         if count < needed or row.filled[-1] >= width:

@@ -47,6 +47,8 @@ def parse(cell: Cell) -> Number | None:
     text = cell.strip()
     if _PLAIN.fullmatch(text):
         return Number({".": float(text)})
+    if text.isascii() and text.isdecimal() and len(text) < 99:
+        return Number(dict.fromkeys(".,", float(text)))
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return None  # Normalising would turn 10² into 102.

@@ -62,11 +62,15 @@ class TextGrid(Grid):
         return Row(int(self.lines[index]), list(self._cells(index)))
 
     def columns(self, rows: Ints, wanted: Sequence[int]) -> list[list[Any]]:
-        frame = self._frame(self._text(rows), wanted, dtype=object, na_filter=False)
-        return [frame[column].tolist()[1:] for column in wanted]
+        frame = self._frame(self._data, rows, wanted, dtype=object, na_filter=False)
+        return [frame[column].tolist() for column in wanted]
 
     def containing(self, text: str) -> list[int]:
-        matches = re.finditer(re.escape(text.encode()), self._data) if text.encode() in self._data else []
+        if not all(
+            byte in self._data for byte in text.encode()
+        ):  # One byte is found far faster than several.
+            return []
+        matches = re.finditer(re.escape(text.encode()), self._data)
         return np.unique(self._ends.searchsorted([match.start() for match in matches])).tolist()
 
     def plain_numbers(self, rows: Ints, wanted: Sequence[int], mark: str) -> dict[int, Floats]:
@@ -77,22 +81,21 @@ class TextGrid(Grid):
         # Before 3.1, the default conversion loses digits.
         is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
         precision = {} if is_exact else {"float_precision": "round_trip"}
+        # Some versions would take a point for a decimal comma.
+        data = self._data.replace(b".", b"_") if mark == "," else self._data
 
         def convert(block: slice) -> None:
-            text = self._text(rows[block])
-            if mark == ",":  # Some versions would take a point for a decimal mark too.
-                text = bytes(text).replace(b".", b"_")
-            frame = self._frame(text, wanted, decimal=mark, **gaps, **precision)
+            frame = self._frame(data, rows[block], wanted, decimal=mark, **gaps, **precision)
             is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
-            is_plain[~is_numeric] = False
-            if not is_numeric.all():
-                frame = frame.loc[:, is_numeric]
-            numbers[is_numeric, block] = frame.to_numpy(np.float64)[1:].T
+            if is_numeric.all():
+                numbers[:, block] = frame.to_numpy(np.float64).T
+            else:
+                numbers[is_numeric, block] = frame.loc[:, is_numeric].to_numpy(np.float64).T
+            is_plain[~is_numeric | np.isinf(numbers[:, block]).any(axis=1)] = False
             advance(len(rows[block]))
 
         with progress.bar("Reading", len(rows)) as advance:
             threads.for_each(convert, blocks(len(rows), len(wanted)))  # pandas releases the GIL.
-        is_plain &= ~np.isinf(numbers).any(axis=1)
         return {column: numbers[place] for place, column in enumerate(wanted) if is_plain[place]}
 
     def _cells(self, index: int) -> list[str]:
@@ -102,31 +105,32 @@ class TextGrid(Grid):
         csv.field_size_limit(max(csv.field_size_limit(), len(record)))
         return next(csv.reader([record], **self._dialect))
 
-    def _filled(self, delimiter: str) -> Ints:
+    def _filled(self, delimiter: str) -> Ints | slice:
         """The rows with something in a cell. Only those with faint bytes at both ends need a look."""
         codes, rows = np.frombuffer(self._data, np.uint8), np.flatnonzero(self._starts < self._ends)
         is_faint = np.ones(256, dtype=bool)
         is_faint[ord("!") : ord("~") + 1] = False
         is_faint[[ord(delimiter), ord('"')]] = True
-        doubtful = rows[is_faint[codes[self._starts[rows]]]]
+        doubtful = rows[is_faint[codes.take(self._starts[rows])]]
         for bytes_at in (self._starts + 1, self._ends - 2, self._ends - 1):
             places = bytes_at[doubtful].clip(self._starts[doubtful], self._ends[doubtful] - 1)
             doubtful = doubtful[is_faint[codes[places]]]
         blank = [row for row in doubtful.tolist() if not "".join(self._cells(row)).strip()]
-        return rows[~np.isin(rows, blank)] if blank else rows
+        rows = rows[~np.isin(rows, blank)] if blank else rows
+        return slice(len(rows)) if len(rows) and rows[-1] == len(rows) - 1 else rows
 
-    def _text(self, rows: Ints) -> bytes | memoryview:
-        starts, ends = self._starts[rows], self._ends[rows]
-        firsts = np.flatnonzero(starts[1:] != ends[:-1] + 1) + 1
-        runs = zip(starts[[0, *firsts]].tolist(), ends[[*(firsts - 1), -1]].tolist(), strict=True)
-        pieces = [memoryview(self._data)[start:end] for start, end in runs]
-        return pieces[0] if len(pieces) == 1 else b"\n".join(pieces)
-
-    def _frame(self, text: bytes | memoryview, wanted: Sequence[int], **options: Any) -> Any:
-        """The ``wanted`` columns, below a row of zeros that fixes the width whatever the first row has."""
+    def _frame(self, data: bytes, rows: Ints, wanted: Sequence[int], **options: Any) -> Any:
+        """The ``wanted`` columns of some ``rows``. Rows that follow each other are read where they lie."""
         import pandas as pd
 
-        zeros = self._dialect["delimiter"].join("0" * (max(wanted) + 1)).encode()
-        source = io.BytesIO(b"\n".join([zeros, text, b""]))
+        starts, ends = self._starts[rows], self._ends[rows]
+        n_lacking = max(wanted) + 1 - self.widths[rows[0]]  # pandas takes its width from the first row.
+        if n_lacking <= 0 and (starts[1:] == ends[:-1] + 1).all():
+            source = io.BytesIO(data)
+            source.seek(starts[0])
+        else:
+            records = [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+            records[0] = records[0].removesuffix(b"\r") + self._dialect["delimiter"].encode() * n_lacking
+            source = io.BytesIO(b"\n".join(records))
         options |= {"header": None, "usecols": wanted, "skip_blank_lines": False, "low_memory": False}
-        return pd.read_csv(source, **self._dialect, **options)
+        return pd.read_csv(source, nrows=len(rows), **self._dialect, **options)

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import charset_normalizer
 import numpy as np
 
+from permclust._support import memory
 from permclust.columns import TypedTable, frames
 from permclust.tables import limits
 from permclust.tables.arff import arff_table, is_arff
@@ -38,15 +39,26 @@ def content(stream: BinaryIO, size: int) -> bytes:
     data = b"".join(chunks)
     if not data.startswith(_GZIP):
         return data
-    with gzip.open(io.BytesIO(data)) as packed:  # It is measured first, with nothing kept.
-        is_text, n_lines = not packed.peek(0).startswith((_NPY, _PARQUET, _ZIP)), 0
-        while chunk := packed.read(_CHUNK_BYTES):
-            n_lines += chunk.count(b"\n") if is_text else 0
-            limits.check_expanded_size(packed.tell())
-            limits.check_shape(n_lines, 1)
-        size = packed.tell()
+    with gzip.open(io.BytesIO(data)) as packed:
+        size = _measured(packed)
+        memory.require(2 * size, "unpacking it", "unpack it first")
         packed.seek(0)
         return packed.read(size)
+
+
+def _measured(packed: gzip.GzipFile) -> int:
+    """The size once unpacked, found with nothing kept. It stops as soon as a limit is passed."""
+    is_text = not packed.peek(0).startswith((_NPY, _PARQUET, _ZIP))
+    n_lines, line_bytes = 0, 0
+    while chunk := packed.read(_CHUNK_BYTES):
+        limits.check_expanded_size(packed.tell())
+        if is_text:
+            n_breaks = chunk.count(b"\n") or chunk.count(b"\r")
+            n_lines += n_breaks
+            line_bytes = 0 if n_breaks else line_bytes + len(chunk)
+            limits.check_shape(n_lines, 1)
+            limits.check_line(line_bytes)
+    return packed.tell()
 
 
 def typed(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[TypedTable, bool]:

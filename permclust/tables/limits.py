@@ -4,6 +4,8 @@ GIB = 2**30
 MAX_FILE_BYTES = 4 * GIB
 #: Lower than the limit on a file, because a few megabytes can unpack to any size.
 MAX_EXPANDED_BYTES = GIB
+#: Room for the most columns, each with a long name.
+MAX_PACKED_LINE_BYTES = 64 * 2**20
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 1_000_000
 #: 4 GB of float64.
@@ -25,6 +27,12 @@ def check_expanded_size(n_bytes: int) -> None:
             f"it expands to more than the limit of {MAX_EXPANDED_BYTES / GIB:g} GiB. "
             "Save it as an uncompressed CSV or .npy file"
         )
+
+
+def check_line(n_bytes: int) -> None:
+    """Refuse compressed text with a line that is too long."""
+    if n_bytes > MAX_PACKED_LINE_BYTES:
+        raise ValueError(f"it has a line longer than the limit of {MAX_PACKED_LINE_BYTES >> 20} MiB")
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

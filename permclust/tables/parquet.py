@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from permclust._support import memory
 from permclust.columns import TypedTable, frames
 from permclust.tables import limits
 
@@ -73,6 +74,7 @@ def _check_expanded_size(data: bytes, file: Any) -> None:
         for part in parts:
             size += sum(map(_bytes_of_text, part.columns))
             limits.check_expanded_size(size)
+    memory.require(2 * size, "unpacking it", "use fewer rows or columns")
 
 
 def _bytes_of_text(array: Any) -> int:

@@ -44,6 +44,7 @@ def read_table(
     if layout and not layout.has_header and len(layout.categories) == len(layout.used):
         options = replace(options, header=options.header or False)  # Text alone cannot show a header.
     piped = os.fspath(path) == "-"
+    name = "standard input" if piped else path
     notes: list[str] = []
     try:
         size = 0 if piped else os.path.getsize(path)
@@ -51,7 +52,9 @@ def read_table(
             source, for_excel = formats.typed(formats.content(stream, size), options, notes)
         return _chosen(source, options, layout, notes, for_excel)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{'standard input' if piped else path}: {error}") from None
+        raise ValueError(f"{name}: {error}") from None
+    except MemoryError as error:
+        raise MemoryError(f"{name}: {str(error) or 'it is too large for the memory'}") from None
 
 
 def _chosen(

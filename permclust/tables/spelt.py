@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
@@ -21,8 +21,9 @@ from permclust.tables.limits import blocks
 _MARKS = {".": "point", ",": "comma"}
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* [^\d\s]{1,5}")
 _CODE_LIKE_NA = re.compile(r"(?!(YES|NO|TRUE)$)[A-Z]{2,4}")
-#: A column's kind is judged on so many rows, spread over the table, and its decimal mark on so many cells.
-_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 2000
+#: A column's kind is judged on so many rows, spread over the table, and its decimal mark on so many cells,
+#: or on so many that show one.
+_SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_VOTES = 200, 2000, 100
 #: Where these separate the cells, 1.234 may well have a point between thousands.
 _EUROPEAN_DELIMITERS = (";", "\t")
 
@@ -79,7 +80,7 @@ class Spelt(TypedTable):
     def _shown_mark(self, numeric: list[int]) -> str | None:
         """The decimal mark that a sample of the table shows, if it shows just one."""
         cells = (self._row(row).cell(column) for row in self._sample for column in numeric)
-        votes = _votes(map(parse, islice(cells, _SAMPLE_CELLS)))
+        votes = Counter(islice(_votes(map(parse, islice(cells, _SAMPLE_CELLS))), _SAMPLE_VOTES))
         return next(iter(votes)) if len(votes) == 1 else None
 
     def _kind(self, column: int) -> Kind:
@@ -119,7 +120,7 @@ class Spelt(TypedTable):
 
     def _column_mark(self, column: int, numbers: dict[Cell, Number | None]) -> str:
         """The decimal mark that the column's own cells show, or else the table's."""
-        if votes := _votes(numbers.values()):
+        if votes := Counter(_votes(numbers.values())):
             return max(_MARKS, key=votes.__getitem__)
         present = {written(cell): number.values for cell, number in numbers.items() if number}
         doubtful = [cell for cell, values in present.items() if values["."] != values[","]]
@@ -154,6 +155,6 @@ def _why_not_a_number(cell: Cell, mark: str) -> str:
     )
 
 
-def _votes(numbers: Iterable[Number | None]) -> Counter[str]:
-    """How many of ``numbers`` make sense with only one decimal mark, by that mark."""
-    return Counter(mark for number in numbers if number and len(number.values) == 1 for mark in number.values)
+def _votes(numbers: Iterable[Number | None]) -> Iterator[str]:
+    """The decimal mark of each number that makes sense with only one."""
+    return (mark for number in numbers if number and len(number.values) == 1 for mark in number.values)

@@ -58,7 +58,7 @@ def refuse_bare_totals(table: TypedTable, columns: Iterable[int]) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
             if abs(np.nansum(others) - last) > 1e-4 * abs(last):
                 return
-        most_terms = max(most_terms, 0 if np.isnan(last) else np.count_nonzero(abs(others) > 0))
+        most_terms = max(most_terms, 0 if np.isnan(last) else int((abs(others) > 0).sum()))
     if table.lines is not None and table.n_rows >= _FEWEST_FOR_BARE_TOTALS and most_terms > 2:
         raise _may_be_totals(table.lines[-1], 1)
 
