@@ -15,6 +15,7 @@ nav:
       - What a column is: columns.md
       - The estimator: estimator.md
       - The automatic choice: automatic.md
+      - Groups that are alike: balance.md
   - Reference for research:
       - Problems and searches: solving.md
       - Metrics: metrics.md

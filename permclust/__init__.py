@@ -26,7 +26,9 @@ _HOMES = {
     "objectives": [
         "CalinskiHarabasz",
         "DaviesBouldin",
+        "Diversity",
         "Dunn",
+        "PairSum",
         "Medoids",
         "Climber",
         "Effort",
@@ -36,6 +38,7 @@ _HOMES = {
         "SumOfSquares",
         "Sweep",
     ],
+    "balance": ["balanced_groups"],
     "scores": ["silhouette_samples", "silhouette_score"],
     "algorithms.operator_check": ["check_operator"],
     "polish": ["LocalSearch", "MergedCells"],
@@ -61,6 +64,7 @@ if TYPE_CHECKING:
     from permclust.algorithms.swarm import ParticleSwarm
     from permclust.algorithms.tabu import TabuSearch
     from permclust.algorithms.variation import Adaptive
+    from permclust.balance import balanced_groups
     from permclust.constraints import Constraint
     from permclust.deap_adapter import from_deap
     from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
@@ -71,10 +75,12 @@ if TYPE_CHECKING:
         CalinskiHarabasz,
         Climber,
         DaviesBouldin,
+        Diversity,
         Dunn,
         Effort,
         Medoids,
         Objective,
+        PairSum,
         Scorer,
         Silhouette,
         SumOfSquares,

@@ -31,6 +31,9 @@ class ProblemView(protocols.ProblemView, Protocol):
     def objective(self) -> Any: ...
 
     @property
+    def feasible_set(self) -> Any: ...
+
+    @property
     def constraints(self) -> Sequence[Any]: ...
 
     @property

@@ -14,7 +14,12 @@ from permclust_operators.traits import declare, on_labels
 def inherit_clusters(
     a: Labels, b: Labels, problem: ProblemView, rng: np.random.Generator
 ) -> tuple[Labels, Labels]:
-    """Each child takes one parent's clusters in a region where the two differ, and the other's elsewhere."""
+    """Each child takes one parent's clusters in a region where the two differ, and the other's elsewhere.
+
+    If the objective is not compact, regions mean nothing, and it takes a random half of the clusters.
+    """
+    if not problem.is_compact:
+        return _inherit_half(a, b, problem, rng), _inherit_half(b, a, problem, rng)
     disputed = _disputed(a, b)
     if not len(disputed):
         return a, b
@@ -128,3 +133,19 @@ def _inherit(
 def _ranks(values: NDArray[np.float64]) -> NDArray[np.int64]:
     """0 for the least value, 1 for the next, and so on."""
     return values.argsort(kind="stable").argsort(kind="stable")
+
+
+def _inherit_half(a: Labels, b: Labels, problem: ProblemView, rng: np.random.Generator) -> Labels:
+    """Half of the clusters of ``a``, and what they leave of those of ``b`` (Falkenauer, 1998)."""
+    k = a.max() + 1
+    rest = np.flatnonzero((rng.random(k) < 1 / 2)[a])
+    child = a.copy()
+    child[rest] = k + b[rest]
+    if np.count_nonzero(np.bincount(child)) > problem.limits.most:
+        # Each remnant takes the place of the cluster of ``a`` that it overlaps most.
+        pairs, overlaps = np.unique(b[rest] * k + a[rest], return_counts=True)
+        remnants, clusters = np.divmod(pairs[overlaps.argsort(kind="stable")], k)
+        place = np.zeros(b.max() + 1, dtype=np.int64)
+        place[remnants] = clusters
+        child[rest] = place[b[rest]]
+    return np.unique(child, return_inverse=True)[1]

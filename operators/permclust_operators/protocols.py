@@ -30,6 +30,8 @@ class ProblemView(Protocol):
     Genes below ``n_points`` are points. Any others belong to the decoder, and have no distances.
     """
 
+    is_compact: bool
+
     @property
     def n_points(self) -> int:
         """The number of points in the search."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from permclust.cli.assign import assign
+from permclust.cli.balance import balance
 from permclust.cli.cluster import cluster
 from permclust.cli.console import INTERRUPTED, explain, tell
 from permclust.cli.experiments import report, run
@@ -45,7 +46,7 @@ def _with_one_message(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for _command in (cluster, assign, run, report):
+for _command in (cluster, assign, balance, run, report):
     app.command()(_with_one_message(_command))
 
 

@@ -20,13 +20,9 @@ def assign(
     from permclust.cli.assignments import Assignments
     from permclust.cli.console import print_json, show
     from permclust.model import load
-    from permclust.tables import ReadOptions, check_output
+    from permclust.tables import ReadOptions
 
-    if output == "-" and as_json:
-        raise ValueError("only one of --json and --output - can have standard output")
-    if output not in (None, "-"):
-        check_output(str(output))
-        outputs.check_paths([output], [model, new])
+    outputs.check_all([output], None, [], as_json, [model, new])
     saved = load(model)
     reading = ReadOptions(matrix=saved.data.metric == "precomputed", **dialect)
     found = Assignments(new, source.read(new, reading, saved.layout_of_files()), saved)

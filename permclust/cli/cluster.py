@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Annotated, Any
 
-import typer
-
 from permclust.cli import options
 from permclust.cli.options import reading, rules, search, writing
 from permclust.cli.plug_ins import ALGORITHMS
@@ -12,12 +10,7 @@ from permclust.cli.plug_ins import ALGORITHMS
 
 @options.reads_a_table
 def cluster(
-    file: Annotated[
-        str,
-        typer.Argument(
-            metavar="FILE", help="CSV, TSV, whitespace, .xlsx, .npy, Parquet or ARFF; - for standard input."
-        ),
-    ],
+    file: options.File,
     clusters: Annotated[
         int | None,
         search("The number of clusters. By default it is found.", "--clusters", "-k", min=1, metavar="K"),
@@ -31,11 +24,8 @@ def cluster(
     max_cluster_size: Annotated[
         int | None, rules("The most points in a cluster.", min=1, metavar="N")
     ] = None,
-    must_link: Annotated[
-        str | None,
-        rules("A file of pairs of FILE's line numbers that must share a cluster.", metavar="PAIRS"),
-    ] = None,
-    cannot_link: Annotated[str | None, rules("The same, for pairs that must not.", metavar="PAIRS")] = None,
+    must_link: options.MustLink = None,
+    cannot_link: options.CannotLink = None,
     metric: Annotated[
         str,
         search(
@@ -56,7 +46,7 @@ def cluster(
         int | None, search("Stop after this many evaluations.", min=1, metavar="N")
     ] = None,
     seconds: Annotated[float | None, search("Stop after this long.", min=0, metavar="S")] = None,
-    seed: Annotated[int, search("The same seed gives the same result.", min=0, metavar="N")] = 0,
+    seed: options.Seed = 0,
     memory_limit: Annotated[
         int, search("Above this size of distance matrix, a sample is searched.", min=1, metavar="MiB")
     ] = 1024,
@@ -65,7 +55,7 @@ def cluster(
     alternative: Annotated[
         int | None, writing("Use this alternative from the summary's list.", min=1, metavar="N")
     ] = None,
-    plot: Annotated[str | None, writing("Save a plot: .png, .svg or .pdf.", metavar="OUT")] = None,
+    plot: options.Plot = None,
     as_json: options.Json = False,
     classify: Annotated[
         str | None, writing("Assign this file's points to the clusters.", metavar="NEW")
@@ -73,13 +63,9 @@ def cluster(
     classify_output: Annotated[
         str | None, writing("Write NEW's rows with a cluster column.", metavar="OUT")
     ] = None,
-    columns: Annotated[
-        list[str] | None, reading("The columns to use: names or numbers. Text is a category.", metavar="A,B")
-    ] = None,
-    exclude: Annotated[list[str] | None, reading("Columns to leave out.", metavar="A,B")] = None,
-    categories: Annotated[
-        list[str] | None, reading("Columns to use as categories, even if they hold numbers.", metavar="A,B")
-    ] = None,
+    columns: options.Chosen = None,
+    exclude: options.Excluded = None,
+    categories: options.Categories = None,
     weights: Annotated[
         str | None, reading("A column that says how much each row counts.", metavar="COLUMN")
     ] = None,

@@ -13,6 +13,7 @@ INTERRUPTED = 130
 
 _OPTIONS = {
     "n_clusters": "--clusters",
+    "n_groups": "--groups",
     "min_clusters": "--min-clusters",
     "max_clusters": "--max-clusters",
     "min_cluster_size": "--min-cluster-size",

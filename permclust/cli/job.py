@@ -1,11 +1,8 @@
 """What ``permclust cluster`` does: check, read, search, write and print."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 import permclust as pc
 from permclust import model as models
@@ -18,7 +15,7 @@ from permclust.columns.places import latitude_first
 from permclust.model import Model
 from permclust.problem.specification import Specification
 from permclust.result import Result
-from permclust.tables import ReadOptions, Table, check_output
+from permclust.tables import ReadOptions, Table
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class Job:
         request = self._request(table)
         table, metric = self._with_metric(table, request)
         new = None if self.classify is None else source.read(self.classify, self._new_reading(), table.layout)
-        with _in_the_users_terms(table):
+        with source.in_the_users_terms(table):
             fitted = models.fit(source.data_of(table, metric), request, table.weights, self.standardise)
         found = self._findings(table, fitted)
         model, result = found.model, found.result
@@ -80,32 +77,23 @@ class Job:
             )
 
     def _check(self) -> None:
-        tables = [path for path in (self.output, self.classify_output) if path is not None]
         if self.classify_output is not None and self.classify is None:
             raise ValueError("--classify-output needs --classify, with the file of new points")
         if self.alternative is not None and self.metric != "auto":
             raise ValueError("--alternative needs --metric auto, since only that offers any")
-        if tables.count("-") + self.as_json > 1:
-            raise ValueError(
-                "only one of --json, --output - and --classify-output - can have standard output"
-            )
         if "-" in (self.save, self.must_link, self.cannot_link):
             raise ValueError("--save, --must-link and --cannot-link each need the name of a file, not -")
         if self.file == self.classify == "-":
             raise ValueError("only one of FILE and --classify can be standard input")
-        for path in tables:
-            check_output(path)
-        written = [path for path in (*tables, self.plot, self.save) if path not in (None, "-")]
-        outputs.check_paths(written, [self.file, self.classify, self.must_link, self.cannot_link])
-        if self.plot is not None:
-            outputs.plot_format(self.plot)
+        inputs = [self.file, self.classify, self.must_link, self.cannot_link]
+        outputs.check_all([self.output, self.classify_output], self.plot, [self.save], self.as_json, inputs)
 
     def _request(self, table: Table) -> Request:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
         paths = {"must_link": self.must_link, "cannot_link": self.cannot_link}
         pairs = {name: source.read_pairs(path, table) for name, path in paths.items() if path is not None}
-        with _in_the_users_terms(table):
+        with source.in_the_users_terms(table):
             asked = self.specify(len(table.points), **pairs)
             return Request(
                 asked, plug_ins.algorithm(self.algorithm, {}), stop, self.seed, sys.stderr.isatty()
@@ -134,16 +122,6 @@ class Job:
             print_json(found.as_dict())
         else:
             show(found.as_rows(), stderr="-" in (self.output, self.classify_output))
-
-
-@contextmanager
-def _in_the_users_terms(table: Table) -> Iterator[None]:
-    """Words the library's refusals with options and lines, in place of settings and rows."""
-    try:
-        yield
-    except (ValueError, MemoryError) as error:
-        rows = np.arange(len(table.points))
-        raise ValueError(source.in_lines(in_options(str(error)), table, rows)) from None
 
 
 def _broken_rules(result: Result, asked: Specification) -> str:

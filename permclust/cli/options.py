@@ -1,4 +1,4 @@
-"""The panels of ``--help``, and the options that ``cluster`` and ``assign`` share."""
+"""The panels of ``--help``, and the options that the subcommands share."""
 
 import inspect
 from collections.abc import Callable
@@ -19,6 +19,25 @@ rules = _panel("Rules")
 writing = _panel("Output")
 reading = _panel("Reading the file")
 
+File = Annotated[
+    str,
+    typer.Argument(
+        metavar="FILE", help="CSV, TSV, whitespace, .xlsx, .npy, Parquet or ARFF; - for standard input."
+    ),
+]
+Seed = Annotated[int, search("The same seed gives the same result.", min=0, metavar="N")]
+MustLink = Annotated[
+    str | None, rules("A file of pairs of FILE's line numbers that must share a cluster.", metavar="PAIRS")
+]
+CannotLink = Annotated[str | None, rules("The same, for pairs that must not.", metavar="PAIRS")]
+Plot = Annotated[str | None, writing("Save a plot: .png, .svg or .pdf.", metavar="OUT")]
+Chosen = Annotated[
+    list[str] | None, reading("The columns to use: names or numbers. Text is a category.", metavar="A,B")
+]
+Excluded = Annotated[list[str] | None, reading("Columns to leave out.", metavar="A,B")]
+Categories = Annotated[
+    list[str] | None, reading("Columns to use as categories, even if they hold numbers.", metavar="A,B")
+]
 Output = Annotated[
     str | None,
     writing(

@@ -12,11 +12,32 @@ from permclust import progress
 from permclust._support import atomic
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from permclust.model import Model
     from permclust.tables import Table
 
 _PLANE = 2  # This many columns are drawn as they are, in the file's own units.
 _PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
+
+
+def check_all(
+    tables: Sequence[str | None],
+    plot: str | None,
+    others: Sequence[str | None],
+    as_json: bool,
+    inputs: Sequence[str | None],
+) -> None:
+    """Refuse whatever would stop a command from writing these files. None is one not wanted."""
+    from permclust.tables import check_output
+
+    if list(tables).count("-") + as_json > 1:
+        raise ValueError("only one of --json, --output - and --classify-output - can have standard output")
+    for path in filter(None, tables):
+        check_output(path)
+    check_paths([path for path in (*tables, plot, *others) if path != "-"], inputs)
+    if plot is not None:
+        plot_format(plot)
 
 
 def check_paths(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
@@ -86,5 +107,10 @@ def save_plot(path: str, model: "Model", table: "Table") -> None:
     data = CheckedData(values, Columns(len(names), tuple(names), levels), model.data.metric)
     figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
     scatter.draw(data, model.result, figure.subplots())
+    save_figure(path, figure)
+
+
+def save_figure(path: str, figure: "Figure") -> None:
+    """In the format that ``path`` asks for."""
     with atomic.replacing(path) as file:
         figure.savefig(file, format=plot_format(path))

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 from permclust import progress
 from permclust._support.arrays import Ints
 from permclust._support.words import listed
+from permclust.cli.console import in_options
 from permclust.columns import Columns
 from permclust.metrics import CheckedData, Gower, MetricSetting, checked
 from permclust.tables import Layout, ReadOptions, Table, read_table
@@ -83,3 +86,13 @@ def in_lines(message: str, table: Table, rows: Ints) -> str:
         return f"line{match[1]} " + re.sub(r"\d+", line, match[2])
 
     return _ROWS_IN_MESSAGE.sub(lines, message)
+
+
+@contextmanager
+def in_the_users_terms(table: Table) -> Iterator[None]:
+    """Words the library's refusals with options and lines, in place of settings and rows."""
+    try:
+        yield
+    except (ValueError, MemoryError) as error:
+        rows = np.arange(len(table.points))
+        raise ValueError(in_lines(in_options(str(error)), table, rows)) from None

@@ -26,6 +26,8 @@ def build(data: Any, metric: MetricSetting, rows: Rows, weights: Floats) -> Metr
     """The metric among ``rows`` of checked ``data``, which it numbers from 0. They have ``weights``."""
     if metric == "precomputed":
         return Precomputed(data, rows)
+    if metric == "affinity":
+        raise ValueError("an affinity matrix holds no distances; it serves only the objective pair_sum")
     are_all_in_order = len(rows) == data.shape[0] and (rows[1:] > rows[:-1]).all()
     if not are_all_in_order and _ignores_other_rows(data, metric, rows):
         return Subset(among(data, metric, {}, rows), rows)

@@ -10,8 +10,8 @@ from permclust._support.arrays import Floats, Ints, has_gaps, plain
 from permclust._support.sparse import as_sparse, is_sparse
 from permclust.columns import Columns, as_new_rows, frames, places
 from permclust.columns.points import whole
-from permclust.metrics import haversine, precomputed
-from permclust.metrics.settings import SPARSE, Gower, MetricSetting, name_of
+from permclust.metrics import affinity, haversine, precomputed
+from permclust.metrics.settings import OF_PAIRS, SPARSE, Gower, MetricSetting, name_of
 from permclust_operators.adoption import fill_centres
 
 _MOST_CENTROID_CELLS = 2**24  # 128 MiB. The centroids of sparse rows are dense, and may dwarf the data.
@@ -42,6 +42,9 @@ def checked(X: Any, metric: MetricSetting) -> CheckedData:
     if metric == "precomputed":
         matrix = precomputed.as_matrix(X)
         return CheckedData(matrix, Columns(len(matrix), frames.names_of(X)), metric)
+    if metric == "affinity":
+        matrix = affinity.checked(X)
+        return CheckedData(matrix, Columns(matrix.shape[0], frames.names_of(X)), metric)
     if metric in SPARSE and is_sparse(X):
         return CheckedData(as_sparse(X), Columns(X.shape[1]), metric)
     if metric == "gower" or isinstance(metric, Gower):
@@ -77,12 +80,12 @@ def can_be_placed(values: Any, metric: MetricSetting) -> NDArray[np.bool_]:
 
 def has_coordinates(values: Any, metric: MetricSetting) -> bool:
     """Whether checked ``values`` are dense rows of measurements, none of them missing."""
-    return not (metric == "precomputed" or isinstance(metric, Gower) or is_sparse(values))
+    return not (metric in OF_PAIRS or isinstance(metric, Gower) or is_sparse(values))
 
 
 def centroids(values: Any, metric: MetricSetting, labels: Ints, weights: Floats) -> Floats | None:
     """The mean of each cluster, without the label -1. None where rows have no mean, or it would not fit."""
-    if metric == "precomputed" or isinstance(metric, Gower):
+    if metric in OF_PAIRS or isinstance(metric, Gower):
         return None
     k = int(labels.max()) + 1
     if is_sparse(values):

@@ -14,6 +14,8 @@ CITY_BLOCK = ("cityblock", "manhattan", "l1")
 DIRECTIONS = ("cosine", "correlation")
 #: Metrics in which the distance between two points depends on the points that lie between them.
 ALONG_THE_DATA = ("shape", "minimax")
+#: With these, the data is a square matrix with an entry for each pair of points.
+OF_PAIRS = ("precomputed", "affinity")
 #: Metrics that take a sparse matrix.
 SPARSE = (*EUCLIDEAN, "cosine")
 

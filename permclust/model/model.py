@@ -131,6 +131,8 @@ def fit(
     notes: Sequence[str] = (),
 ) -> list[Model]:
     """The model of the best clustering of ``data``, and then that of each alternative."""
+    if data.metric == "affinity":
+        raise ValueError("an affinity matrix cannot place new rows; use Problem and solve, or a study file")
     asked, weights = request.asked, Weights.of(sample_weight, data.values.shape[0])
     points = Points.of(data, weights)
     if asked.merges_copies:

@@ -6,6 +6,7 @@ from permclust.objectives.davies_bouldin import DaviesBouldin
 from permclust.objectives.dunn import Dunn
 from permclust.objectives.function import FunctionObjective
 from permclust.objectives.medoids import Medoids
+from permclust.objectives.pair_sums import Diversity, PairSum
 from permclust.objectives.protocol import Objective, ObjectiveSetting
 from permclust.objectives.scorer import Scorer
 from permclust.objectives.silhouette import Silhouette
@@ -15,10 +16,12 @@ __all__ = [
     "CalinskiHarabasz",
     "Climber",
     "DaviesBouldin",
+    "Diversity",
     "Dunn",
     "Effort",
     "Medoids",
     "Objective",
+    "PairSum",
     "Scorer",
     "Silhouette",
     "SumOfSquares",
@@ -36,6 +39,8 @@ BUILT_IN: dict[str, Objective] = {
         CalinskiHarabasz(),
         DaviesBouldin(),
         Dunn(),
+        Diversity(),
+        PairSum(),
     )
 }
 

@@ -23,6 +23,7 @@ class CalinskiHarabasz(Objective):
     needs_coordinates = True
     needs_every_partition = True
     guards = "all"
+    is_compact = True
     takes_weights = True
     thread_safe = True
 

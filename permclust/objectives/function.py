@@ -13,14 +13,18 @@ _being_scored: ContextVar[ProblemView | None] = ContextVar("being_scored", defau
 
 @dataclass(frozen=True)
 class FunctionObjective(Objective):
-    """``function(labels, problem)``, for which higher is better. It may have ``takes_weights = True``."""
+    """``function(labels, problem)``, for which higher is better.
+
+    It may have the attributes ``is_compact`` and ``takes_weights``.
+    """
 
     function: ObjectiveFunction
 
     guards = "sizes"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "takes_weights", bool(getattr(self.function, "takes_weights", False)))
+        for name in ("is_compact", "takes_weights"):
+            object.__setattr__(self, name, bool(getattr(self.function, name, False)))
 
     @property
     def name(self) -> str:

@@ -30,9 +30,13 @@ class Objective:
         Whether it needs ``n_clusters``, and Euclidean coordinates. A problem that lacks them is refused.
     needs_matrix
         If False, operators work from coordinates, and the problem builds no matrix and takes no sample.
+    is_compact
+        Whether its good clusters are made of points that are near each other. If not, random starts compete
+        with compact ones, and local search tries moves and swaps between any clusters. As with
+        ``takes_weights``, a subclass that rewrites `value` must say so again.
     needs_every_partition
-        Whether its best partitions may have borders that no long edge marks. The default decoder is then
-        one that can express any partition.
+        Whether a compact objective's best partitions may have borders that no long edge marks. The default
+        decoder is then one that can express any partition, as it is if the objective is not compact.
     needs_exact_distances
         Whether `value` reads a precomputed matrix as it was given, and not only its float32 copy.
     guards
@@ -49,6 +53,7 @@ class Objective:
     needs_k: bool = False
     needs_coordinates: bool = False
     needs_matrix: bool = True
+    is_compact: bool = False
     needs_every_partition: bool = False
     needs_exact_distances: bool = False
     guards: Guards = "none"
@@ -59,6 +64,8 @@ class Objective:
         super().__init_subclass__(**options)
         if "value" in vars(cls) and "takes_weights" not in vars(cls):
             cls.takes_weights = False
+        if "value" in vars(cls) and "is_compact" not in vars(cls):
+            cls.is_compact = False
 
     @property
     def name(self) -> str:

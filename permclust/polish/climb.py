@@ -57,6 +57,7 @@ class Climb:
         assignment = problem.feasible_set.assignment
         self._constrained = None if assignment is None else ConstrainedClimb(assignment, settings, workspace)
         self._climber_rests = False
+        self._climber_keeps_rules = assignment is not None and getattr(climber, "keeps_rules", False)
         self._learner = climber if isinstance(climber, Learner) else None
         self._repairs = Memo(problem.n_points)
         self._last_repair: tuple[Solution, Solution] | None = None
@@ -64,10 +65,14 @@ class Climb:
     def __call__(self, task: Task) -> Optimum:
         """A ranked local optimum near the task's start, which is within the problem's limits."""
         self.workspace.budget.spend(computed=1)
-        if self._constrained is not None:
+        if self._climber_keeps_rules:
+            assert task.start.labels is not None
+            fitted = self._problem.feasible_set.fit_to_rules(task.start.labels)
+            task = task._replace(start=Solution.of_partition(partitions.numbered(fitted)))
+        elif self._constrained is not None:
             return Optimum(self._within_rules(self._constrained, task))
         if self._incremental is None:
-            return Optimum(self._general(self._mended(task.start), task.tries))
+            return Optimum(self._general(self._mended(task.start), task.tries, task.thorough))
         found = self._incremental(*task)
         if found.feasible:
             return Optimum(found)
@@ -113,7 +118,7 @@ class Climb:
         found = constrained(found, task.tries, task.incumbent)
         needs_general = self._incremental is None or self._problem.specification.constraints
         if needs_general and self._pays_for_another():
-            found = self._general(max(self._mended(found), found, key=by_rank), task.tries)
+            found = self._general(max(self._mended(found), found, key=by_rank), task.tries, task.thorough)
         return found
 
     def _recover(self, infeasible: Solution, task: Task) -> Solution:
@@ -126,7 +131,9 @@ class Climb:
                 self._last_repair = infeasible, found.clone()  # The run may change the one that it is given.
                 self._repairs.remember(*self._last_repair)
         if self._problem.specification.constraints and not found.feasible and self._pays_for_another():
-            found = self._general(max(self._mended(task.start), found, key=by_rank), task.tries)
+            found = self._general(
+                max(self._mended(task.start), found, key=by_rank), task.tries, task.thorough
+            )
         return found
 
     def _pays_for_another(self) -> bool:

@@ -47,11 +47,9 @@ class IncrementalClimb:
             sweep = self._climber.sweep(
                 Effort(allowance, tries, settings.merge, thorough), self._workspace.rng
             )
-            if not 0 <= sweep.trial_moves <= allowance:
-                raise ValueError(
-                    f"{self._subject} made {sweep.trial_moves} trial moves, of {allowance} allowed"
-                )
-            budget.spend(trial_moves=int(sweep.trial_moves))
+            if sweep.trial_moves < 0:
+                raise ValueError(f"{self._subject} made {sweep.trial_moves} trial moves")
+            budget.spend(trial_moves=min(int(sweep.trial_moves), allowance))  # Any more just end the run.
             gain = sweep.score - score
             score = sweep.score
             has_settled = gain <= ROUNDING * abs(score)

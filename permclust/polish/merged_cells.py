@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from permclust._support import partitions
 from permclust.objectives import Scorer
 from permclust.polish.cells import cover
 from permclust.polish.recipes import Recipe, first_recipe, later_recipe
@@ -29,7 +30,8 @@ class MergedCells:
 
     Called on its own, and as the first start of a run, it merges as Ward's method does. The second start
     favours far-off groups, and later ones vary the seeding, the rule and the range of k. An objective that
-    has a `start` of its own supplies the labels instead.
+    has a `start` of its own supplies the labels instead. If it has none and is not compact, each start in a
+    run is the best by score of this and some random partitions.
     """
 
     def __call__(self, problem: Problem, rng: np.random.Generator) -> Permutation:
@@ -62,9 +64,27 @@ class _Starts:
 
     def plan(self, rng: np.random.Generator) -> Builder:
         """Choose the next start's recipe. Building it is most of the work, and any thread can do that."""
-        problem, budget, best = self._evaluator.problem, self._evaluator.budget, self._evaluator.best
+        problem, budget = self._evaluator.problem, self._evaluator.budget
         if (labels := problem.objective.start(problem, rng)) is not None:
             return lambda scorer, rng: labels
+        build = self._compact_start(rng)
+        limits = problem.limits
+        counts = {limits.fewest, math.isqrt(limits.fewest * limits.most), limits.most}
+        if problem.objective.is_compact or budget.remaining < len(counts) + 3:  # Two are left for a climb.
+            return build
+        budget.spend(computed=1 + len(counts))
+        return partial(self._best_beside_random, build, sorted(counts))
+
+    def _best_beside_random(
+        self, build: Builder, counts: list[int], scorer: Scorer, rng: np.random.Generator
+    ) -> Labels:
+        problem = self._evaluator.problem
+        rivals = [build(scorer, rng), *(rng.permutation(problem.n_points) % k for k in counts)]
+        fitted = [problem.feasible_set.fit_to_rules(partitions.numbered(labels)[0]) for labels in rivals]
+        return max((partitions.numbered(labels)[0] for labels in fitted), key=scorer.rank)
+
+    def _compact_start(self, rng: np.random.Generator) -> Builder:
+        problem, budget, best = self._evaluator.problem, self._evaluator.budget, self._evaluator.best
         turn = next(self._turns)
         if turn == 0 or best is None:
             recipe = first_recipe(self._limits)

@@ -25,6 +25,8 @@ def default_decoder(space: SearchSpace, objective: Objective, feasible_set: Feas
     any rule of the user's own.
     """
     kept, limits = space.kept, feasible_set.limits
+    if not objective.is_compact:
+        return Separators()
     if not objective.needs_matrix or objective.needs_every_partition or kept.metric_setting in ALONG_THE_DATA:
         return Separators()
     if feasible_set.floor_is_tight:  # Borders then run where no edge is long.

@@ -9,7 +9,6 @@ from permclust.constraints.assignment import Assignment
 from permclust.constraints.rules import Rules
 from permclust.constraints.sizes import Limits
 from permclust.problem.specification import Specification
-from permclust.reduction import proximity
 from permclust.reduction.isolation import FEWEST_ROWS
 from permclust.reduction.reduce import clusters_shown_by
 from permclust.reduction.space import SearchSpace
@@ -23,7 +22,7 @@ def limits_for_rows(space: SearchSpace, asked: Specification, rules: Rules) -> L
     most = min(n, asked.most or max(_default_cap(space, asked, n), 2 * enough))
     has_default_floor = asked.guards != "none" and not asked.min_cluster_size and not asked.constraints
     floor = _default_floor(n, most) if has_default_floor else 1
-    distinct, fewest_copies = proximity.count_distinct(space.geometry, space.n_points, floor * most + 1)
+    distinct, fewest_copies = space.count_distinct(floor * most + 1)
     if floor > 1:
         floor = min(
             floor, _room_for_groups(space), _room_for_copies(space, asked, most, distinct, fewest_copies)
@@ -118,4 +117,5 @@ def _checked(
         raise ValueError(f"{name}={needed} times min_cluster_size={floor} is more than {n} points{hint}")
 
     most = int(min(most, distinct, n // floor))
-    return Limits(int(asked.n_clusters or min(most, max(2, needed))), most, floor)
+    may_be_one = asked.min_clusters == 1 and asked.guards == "none"
+    return Limits(int(asked.n_clusters or min(most, needed if may_be_one else max(2, needed))), most, floor)

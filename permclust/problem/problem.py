@@ -23,7 +23,7 @@ from permclust.problem.default_decoder import default_decoder
 from permclust.problem.feasible_set import FeasibleSet
 from permclust.problem.searched import search_space
 from permclust.problem.specification import Specification
-from permclust.reduction import proximity, sampling
+from permclust.reduction import sampling
 from permclust.reduction.extension import Extension
 from permclust.reduction.points import Points
 from permclust.reduction.reduce import smaller_space
@@ -43,12 +43,13 @@ class Problem:
     Parameters
     ----------
     X
-        One row a point, or a square matrix of distances if ``metric="precomputed"``.
+        One row a point, or a square matrix of distances if ``metric="precomputed"``, or a signed one, dense
+        or sparse, if ``metric="affinity"``.
     n_clusters
         k, or None to let the search find it.
     metric
-        "euclidean", "shape", "minimax", "gower" or a `Gower`, "haversine", "precomputed", a name from
-        `scipy.spatial.distance`, or a function of two points.
+        "euclidean", "shape", "minimax", "gower" or a `Gower`, "haversine", "precomputed", "affinity",
+        a name from `scipy.spatial.distance`, or a function of two points.
     min_cluster_size
         For the silhouette, by default 5 where n allows, and far-off points are set aside as
         outliers. 1 is the raw problem: no limit, and nothing set aside.
@@ -58,8 +59,8 @@ class Problem:
         By default `LongEdges`, or `Separators` where long edges could not mark the clusters.
     objective
         "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", "medoids",
-        "calinski_harabasz", "davies_bouldin", "dunn", an `Objective`, or a function ``f(labels, problem)``
-        of a label for each point in the search, for which higher is better.
+        "calinski_harabasz", "davies_bouldin", "dunn", "diversity", "pair_sum", an `Objective`, or a function
+        ``f(labels, problem)`` of a label for each point in the search, for which higher is better.
     sample_weight
         A number of at least 0 for each row. A whole weight counts in the objective as so many copies of the
         row would, and a row of weight 0 is labelled but has no say. Sizes still count rows.
@@ -146,6 +147,7 @@ class Problem:
 
     def _pose(self, points: Points, asked: Specification, required: Ints) -> None:
         self.objective, self.objective_name = asked.objective, asked.objective.name
+        self.is_compact = asked.objective.is_compact
         self.metric_name, self.columns = metrics.name_of(points.metric_setting), points.data.columns
         self.sample_weight = points.row_weights.given
         asked.check_suits(points.metric_setting, is_weighted=self.sample_weight is not None)
@@ -223,7 +225,7 @@ class Problem:
 
     def count_distinct(self, enough: int) -> int:
         """How many of the points in the search differ, counted up to ``enough``."""
-        return proximity.count_distinct(self.geometry, self.n_points, enough)[0]
+        return self.space.count_distinct(enough)[0]
 
     def prepare(self) -> None:
         """Build now what runs share, so that none of them is charged for it."""

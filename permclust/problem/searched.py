@@ -12,13 +12,19 @@ from permclust.problem.specification import Specification
 from permclust.reduction import sampling
 from permclust.reduction.points import Points
 from permclust.reduction.reduce import Needs, reduce
-from permclust.reduction.space import CoordinateSpace, SearchSpace
+from permclust.reduction.space import AffinitySpace, CoordinateSpace, SearchSpace
 
 
 def search_space(points: Points, asked: Specification, required: Ints) -> SearchSpace:
     """Set outliers aside, and take a sample with the ``required`` points if the rest are too many."""
     if asked.constraints and points.weights.n_with_say < len(points):
         raise ValueError("a constraint of your own sees every row, so no sample_weight can be 0")
+    if points.data.metric == "affinity":
+        if points.weights.n_with_say < len(points):
+            raise ValueError(
+                "with an affinity matrix, no sample_weight can be 0: leave that row and column out"
+            )
+        return AffinitySpace(points, sampling.even(points.weights, len(points)))
     if not asked.objective.needs_matrix:
         return CoordinateSpace(points, sampling.even(points.weights, len(points)))
     rules = asked.rules.among(points.rows, asked.rules.max_size)

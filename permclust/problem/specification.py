@@ -14,8 +14,8 @@ from permclust._support.arrays import Ints
 from permclust.constraints.pairs import checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, Predicate, as_constraints
 from permclust.constraints.rules import Rules
-from permclust.decoders import Decoder
-from permclust.objectives import BUILT_IN, Objective, as_objective
+from permclust.decoders import Decoder, LongEdges, Split, Threshold
+from permclust.objectives import BUILT_IN, Diversity, Objective, PairSum, as_objective
 from permclust.objectives.function import FunctionObjective
 from permclust.objectives.protocol import Guards, ObjectiveSetting
 
@@ -76,6 +76,14 @@ class Specification:
         if decoder is not None:
             checks.plug_in("decoder", decoder, "decode", "LongEdges()")
         resolved = as_objective(objective)
+        checks.whole("n_clusters", n_clusters, 1, optional=True)
+        if isinstance(resolved, PairSum) and n_clusters is None:
+            min_clusters, max_clusters = min_clusters or 1, max_clusters or max(n_rows, min_clusters or 1)
+        if isinstance(resolved, Diversity) and n_clusters is not None and max_cluster_size is None:
+            if min_cluster_size is None:
+                min_cluster_size, max_cluster_size = max(1, n_rows // n_clusters), -(-n_rows // n_clusters)
+            else:
+                max_cluster_size = n_rows  # Any such rule keeps equal rows from becoming one point.
         rules = Rules(
             n_rows,
             None if max_cluster_size is None else int(max_cluster_size),
@@ -132,6 +140,18 @@ class Specification:
     def check_suits(self, metric: metrics.MetricSetting, is_weighted: bool) -> None:
         """Refuse data that lacks what the objective needs, or has weights that it would ignore."""
         objective, metric_name = self.objective, metrics.name_of(metric)
+        if (metric == "affinity") != isinstance(objective, PairSum):
+            raise ValueError(
+                'the objective pair_sum and metric="affinity" need each other, '
+                f"but the objective is {objective.name} and the metric is {metric_name!r}"
+            )
+        if isinstance(objective, PairSum | Diversity) and isinstance(
+            self.decoder, LongEdges | Threshold | Split
+        ):
+            raise ValueError(
+                f"the decoder {checks.name_of(self.decoder)} cuts out compact clusters, so it cannot serve "
+                f"the objective {objective.name}; use Separators, which is the default"
+            )
         if (objective.needs_coordinates or not objective.needs_matrix) and metric not in metrics.EUCLIDEAN:
             raise ValueError(
                 f"the objective {objective.name} needs coordinates and Euclidean distance, "

@@ -13,6 +13,7 @@ from permclust._support.arrays import Floats, Ints
 from permclust._support.sparse import comparable_rows
 from permclust.metrics import CheckedData, Metric, MetricSetting
 from permclust.metrics.on_demand import OnDemand
+from permclust.metrics.settings import OF_PAIRS
 from permclust.reduction import copies
 from permclust.weights import Weights
 from permclust_operators.protocols import Labels
@@ -76,7 +77,7 @@ class Points:
         if self.are_merged:
             return self
         merged = replace(self, are_merged=True)
-        if self.data.metric == "precomputed":
+        if self.data.metric in OF_PAIRS:
             return merged
         firsts, owners = copies.distinct(comparable_rows(self.data.values), self.rows)
         if len(firsts) == len(self):

@@ -14,6 +14,8 @@ from permclust._support.sparse import is_sparse
 from permclust.clusters.means import ClusterMeans
 from permclust.clusters.sums import THREADED_ENTRIES, ClusterSums, row_totals
 from permclust.clusters.table import ClusterTable
+from permclust.metrics import affinity
+from permclust.metrics.euclidean import Euclidean
 from permclust.metrics.scale import exponent_for
 from permclust.reduction import proximity
 from permclust.reduction.groups import Groups, find_groups
@@ -144,6 +146,10 @@ class SearchSpace:
         coordinates = np.ldexp(halved, exponent + 1, out=halved)
         return Geometry.of(coordinates, self.weights.frequencies, self.weights.counts), exponent
 
+    def count_distinct(self, enough: int) -> tuple[int, int]:
+        """How many points differ, counted up to ``enough``, and the fewest rows that any of those has."""
+        return proximity.count_distinct(self.geometry, self.n_points, enough)
+
     def distances_from(self, point: int) -> Matrix:
         """Every point's distance to ``point``."""
         return self.distances[point]
@@ -195,3 +201,20 @@ class CoordinateSpace(SearchSpace):
         squares = np.empty(self.n_points)
         squared_distances(self.geometry.columns, place, squares)
         return np.sqrt(squares, dtype=np.float32)
+
+
+class AffinitySpace(CoordinateSpace):
+    """The points of an affinity matrix. Operators see made-up coordinates, which no objective reads."""
+
+    @cached_property
+    def points(self) -> Floats:
+        return frozen(affinity.places(self.kept.data.values))
+
+    @cached_property
+    def distances(self) -> Matrix:
+        n = self.n_points
+        memory.require(4 * n * n, f"the matrix of {n:,} points", "the default operators need none")
+        return frozen(Euclidean(self.points).matrix(np.arange(n)))
+
+    def count_distinct(self, enough: int) -> tuple[int, int]:
+        return min(self.n_points, enough), 1

@@ -26,6 +26,7 @@ class DaviesBouldin(Objective):
     needs_coordinates = True
     needs_every_partition = True
     guards = "all"
+    is_compact = True
     takes_weights = True
     thread_safe = True
 

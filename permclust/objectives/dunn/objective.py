@@ -18,6 +18,7 @@ class Dunn(Objective):
     needs_every_partition = True
     needs_exact_distances = True
     guards = "all"
+    is_compact = True
     takes_weights = True  # Repeating a row changes neither distance.
     thread_safe = True
 

@@ -27,6 +27,7 @@ class Medoids(Objective):
     needs_k = True
     needs_every_partition = True
     needs_exact_distances = True
+    is_compact = True
     takes_weights = True
     thread_safe = True
 

@@ -35,6 +35,7 @@ class Silhouette(Objective):
     variant: Literal["plain", "pooled", "macro"] = "plain"
 
     guards = "all"
+    is_compact = True
     takes_weights = True
     thread_safe = True
 

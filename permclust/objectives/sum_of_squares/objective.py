@@ -19,6 +19,7 @@ class SumOfSquares(Objective):
     needs_k = True
     needs_coordinates = True
     needs_matrix = False
+    is_compact = True
     takes_weights = True
     thread_safe = True
 

@@ -1,0 +1,120 @@
+"""The climber for pair sums: simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), then a descent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from permclust._support import partitions
+from permclust._support.arrays import Floats, Ints
+from permclust.objectives.climber import Effort, Sweep
+from permclust.objectives.pair_sums.graph import Graph, sizes_bind
+from permclust.objectives.pair_sums.moves import NO_GAIN, PARTNERS, Bounds, State, anneal, tabulate
+from permclust.view import ProblemView
+from permclust_operators.protocols import Labels
+
+#: The first and last temperatures are those at which these shares of a local optimum's nodes would change.
+_HOT, _COLD = 0.35, 0.008
+_LEAST_REHEATING = 0.4  # A climb begins at least this far up that range, so some keep much of their start.
+#: Each climb makes more passes than the last, so that a run is good early, and better the longer it goes.
+_FIRST_PASSES, _GROWTH, _MOST_PASSES = 8, 1.3, 20_000
+_SHARE_OF_BUDGET = 1 / 64  # The most that one climb takes of what is left.
+_STEPS_PER_CALL = 2**23  # Some milliseconds, for which Ctrl-C and the clock must wait.
+_DRAWS = 8191  # A prime, so that each pass gives each node another.
+_FROZEN = np.zeros(1)
+
+
+class Annealer:
+    """Anneals each partition that it is given. ``node_of`` takes the problem's points to the ``graph``."""
+
+    keeps_rules = True
+
+    def __init__(self, problem: ProblemView, graph: Graph, node_of: Ints) -> None:
+        self._problem, self._graph, self._node_of = problem, graph, node_of
+        limits, n, n_dense = problem.limits, len(graph.sizes), len(graph.matrix)
+        swaps = bool(n_dense) and sizes_bind(problem)
+        self._bounds = Bounds(limits.fewest, limits.most, limits.floor, problem.ceiling, swaps)
+        self._state = State(
+            labels=np.zeros(n, np.int64),
+            sizes=np.zeros(limits.most, np.int64),
+            slots=np.arange(limits.most),
+            places=np.arange(limits.most),
+            k=np.zeros(1, np.int64),
+            table=np.empty((limits.most, n_dense)),
+            inside=np.empty(n_dense),
+            sums=np.zeros(limits.most),
+            near=np.empty(n + 1, np.int64),
+            gains=np.empty(PARTNERS),
+            scores=np.zeros(2),
+            best=np.zeros(n, np.int64),
+        )
+        self._gains = np.empty(n)
+        self._passes_per_call = max(
+            1, _STEPS_PER_CALL // max(n * min(n_dense, PARTNERS // 2), 8 * (n + len(graph.edges)))
+        )
+        self._passes: float = _FIRST_PASSES
+        self._range: tuple[float, float] | None = None
+
+    @property
+    def labels(self) -> Labels:
+        return self._state.best[self._node_of]
+
+    def start(self, labels: Labels) -> float:
+        state = self._state
+        state.labels[self._node_of] = labels
+        state.labels[:], state.k[0], _ = partitions.numbered(state.labels)
+        state.best[:] = state.labels
+        state.sizes[:] = np.bincount(state.labels, self._graph.sizes, len(state.sizes))
+        state.slots[:] = state.places[:] = np.arange(len(state.slots))
+        state.scores[:] = 0.0
+        tabulate(self._graph, state)
+        self._schedule: Iterator[Floats] | None = None
+        self._scored_at, self._score = 0.0, self._exact_score()
+        return self._score
+
+    def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
+        """Some passes, in which a visit to a node is one trial move."""
+        n = len(self._gains)
+        self._schedule = self._schedule or self._temperatures(effort, rng)
+        temperatures = next(self._schedule, _FROZEN[:0])[: effort.allowance // n]
+        if not len(temperatures):
+            return Sweep(self._score, 0)
+        draws = rng.standard_exponential(min(_DRAWS, n * len(temperatures)))
+        self._changes = anneal(self._graph, self._state, self._bounds, temperatures, draws, self._gains)
+        if self._state.scores[1] > self._scored_at:
+            self._scored_at, self._score = self._state.scores[1], self._exact_score()
+        return Sweep(self._score, n * len(temperatures), complete=False)
+
+    def _temperatures(self, effort: Effort, rng: np.random.Generator) -> Iterator[Floats]:
+        """Those of each sweep of a climb. A thorough climb is from the end of another, and only descends."""
+        if self._range is None or effort.thorough:
+            yield from self._descent()
+            self._range = _temperature_for(_HOT, self._gains), _temperature_for(_COLD, self._gains)
+        hot, cold = self._range
+        if effort.thorough or not cold:
+            return
+        affordable = _SHARE_OF_BUDGET * effort.allowance / len(self._gains)
+        hot = cold * (hot / cold) ** rng.uniform(_LEAST_REHEATING, 1)
+        temperatures = np.geomspace(hot, cold, int(max(2, min(self._passes, affordable))))
+        self._passes = min(self._passes * _GROWTH, _MOST_PASSES)
+        for first in range(0, len(temperatures), self._passes_per_call):
+            yield temperatures[first : first + self._passes_per_call]
+        yield from self._descent()
+
+    def _descent(self) -> Iterator[Floats]:
+        yield _FROZEN
+        while self._changes:
+            yield _FROZEN
+
+    def _exact_score(self) -> float:
+        """The graph is rounded, and has the rules' edges besides."""
+        return float(self._problem.objective.value(self.labels, self._problem))
+
+
+def _temperature_for(share: float, gains: Floats) -> float:
+    """At which this ``share`` of the changes with these ``gains`` would be made; 0 if none is a loss."""
+    losses = -gains[(gains < -1e-9) & (gains > NO_GAIN / 2)][:4096]
+    if not len(losses):
+        return 0.0
+    temperatures = np.geomspace(losses.min() / 20, losses.max(), 40)
+    shares = np.exp(-losses / temperatures[:, None]).mean(axis=1)
+    return float(np.exp(np.interp(share, shares, np.log(temperatures))))
