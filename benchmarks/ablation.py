@@ -45,7 +45,7 @@ def variants() -> dict[str, Any]:
                 "cluster mutations": {"mutation": two_opt},
             },
         ),
-        "tabu": (pc.TabuSearch(), {"tabu list": {"tenure": 0}}),
+        "tabu": (pc.TabuSearch(tenure=20), {"tabu list": {"tenure": 0}}),
         "PSO": (pc.ParticleSwarm(), {"whole clusters": {"attraction": None}}),
     }
     methods: dict[str, Any] = {

@@ -17,7 +17,7 @@ from benchmarks.harness import needed, print_table, run
 SECONDS, SEEDS = 0.5, range(100, 120)
 PAIRS = {
     "crossover": (pc.GeneticAlgorithm(), pc.GeneticAlgorithm(crossover_rate=0)),
-    "tabu list": (pc.TabuSearch(), pc.TabuSearch(tenure=0)),
+    "tabu list": (pc.TabuSearch(tenure=20), pc.TabuSearch(tenure=0)),
 }
 
 

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
+from scipy.stats import wilcoxon
 from sklearn.cluster import KMeans
 
 import permclust as pc
@@ -60,6 +62,32 @@ def cliques(folder: Path, seed: int = 0) -> Iterator[list[Any]]:
         yield [row["name"], is_proved, result.seconds, f"{1 - result.value / best:.4%}"]
 
 
+def parts(data: Path, seconds: float = 0.4, repeats: int = 4) -> Iterator[list[Any]]:
+    """Each search against itself without its defining part, on unproved instances of 200 to 500 points."""
+    problems = [
+        grouping(arrays, int(row["k"]))
+        for row, arrays in instances(data / "groups")
+        if 200 <= int(row["n"]) <= 500
+    ]
+    for row, arrays in instances(data / "cliques"):
+        if row["proved"] == "False" and 200 <= int(row["n"]) <= 500:
+            problems.append(partitioning(arrays))
+    rivals = {
+        "tabu search, tenure=0": (pc.TabuSearch(), pc.TabuSearch(tenure=0)),
+        "GA, no crossover": (pc.GeneticAlgorithm(), pc.GeneticAlgorithm(crossover_rate=0)),
+    }
+    for name, searches in rivals.items():
+        pc.solve(problems[0], searches[0], pc.Stop(evaluations=300), seed=0)
+        leads = []
+        for problem, seed in product(problems, range(repeats)):
+            whole, without = (
+                pc.solve(problem, search, pc.Stop(seconds=seconds), seed).value for search in searches
+            )
+            leads.append(whole / without - 1)
+        wins, losses = np.greater(leads, 0).sum(), np.less(leads, 0).sum()
+        yield [name, f"{wins}-{losses}", f"{np.mean(leads):.3%}", wilcoxon(leads).pvalue]
+
+
 def balanced(folder: Path) -> Iterator[list[Any]]:
     """The farthest mean, in standard deviations, and the widest difference in a level's counts."""
     pupils = pd.read_csv(folder / "hsb2.csv")
@@ -92,6 +120,7 @@ def main(data: Path | None) -> None:
         ["set", "three-phase, s", "ours, s", "sooner", "reached"], list(groups(needed(data) / "groups"))
     )
     print_table(["set", "proved", "seconds", "gap"], list(cliques(needed(data) / "cliques")))
+    print_table(["search, against", "wins-losses", "mean lead", "p"], list(parts(needed(data))))
 
 
 if __name__ == "__main__":

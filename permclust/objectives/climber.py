@@ -20,12 +20,16 @@ class Effort(NamedTuple):
         Whether clusters may be merged, where the limits allow fewer.
     thorough
         True for a new best solution, on which no move should be skipped for having failed before.
+    tenure
+        In a tabu search, for about how many steps a point that has moved should stay. Otherwise None.
+        It is given only if the objective declares ``forbids_moves``.
     """
 
     allowance: int
     tries: int
     merge: bool
     thorough: bool
+    tenure: int | None = None
 
 
 class Sweep(NamedTuple):

@@ -45,6 +45,8 @@ class Objective:
     takes_weights
         Whether it counts each point ``problem.weights`` times. Equal rows may then become one point.
         Otherwise ``sample_weight`` is refused. A subclass that rewrites `value` must say so again.
+    forbids_moves
+        Whether its climber keeps a tabu list of moved points, given a ``tenure`` in its `Effort`.
     thread_safe
         Whether several of its scorers and climbers may work at once, each on its own thread.
     """
@@ -58,6 +60,7 @@ class Objective:
     needs_exact_distances: bool = False
     guards: Guards = "none"
     takes_weights: bool = False
+    forbids_moves: bool = False
     thread_safe: bool = False
 
     def __init_subclass__(cls, **options: Any) -> None:

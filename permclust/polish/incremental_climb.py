@@ -45,7 +45,7 @@ class IncrementalClimb:
             if budget.reaches_target(score) and (found := self._solution(score)).feasible:
                 return found
             sweep = self._climber.sweep(
-                Effort(allowance, tries, settings.merge, thorough), self._workspace.rng
+                Effort(allowance, tries, settings.merge, thorough, settings.tenure), self._workspace.rng
             )
             if sweep.trial_moves < 0:
                 raise ValueError(f"{self._subject} made {sweep.trial_moves} trial moves")

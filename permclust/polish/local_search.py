@@ -30,6 +30,11 @@ class LocalSearch:
     merge: bool = True
     hope: float = 2.0
 
+    @property
+    def tenure(self) -> int | None:
+        """As in `Effort`."""
+        return None
+
     def __post_init__(self) -> None:
         checks.whole("tries", self.tries, 1)
         checks.number("hope", self.hope, 0)
@@ -37,3 +42,10 @@ class LocalSearch:
     def in_run(self, evaluator: Evaluator, rng: np.random.Generator) -> Polisher:
         """This local search, ready for one run."""
         return Polisher(self, evaluator, rng)
+
+
+@dataclass(frozen=True)
+class TabuWalk(LocalSearch):
+    """The local search of a tabu search, whose climber keeps the list of moved points."""
+
+    tenure: int = 0

@@ -23,7 +23,7 @@ class EvenPieces:
         return labels
 
 
-OBJECTIVES = [*BUILT_IN, compactness]
+OBJECTIVES = [*(name for name in BUILT_IN if name != "pair_sum"), compactness]  # That one takes no points.
 DECODERS = [None, pc.Separators(), pc.LongEdges(), pc.Split(), EvenPieces()]
 CLIMBING = [pc.GeneticAlgorithm(), pc.TabuSearch(), pc.ParticleSwarm()]
 BLIND = [pc.GeneticAlgorithm.paper(6), pc.TabuSearch.paper(), pc.RandomSearch()]

@@ -61,11 +61,12 @@ def test_k_runs_from_one_to_n(sign, k):
 
 @pytest.mark.parametrize("scale", [1e-60, 1, 1e60])
 @pytest.mark.parametrize("rules", [{}, {"k": 5, "max_cluster_size": 9}])
-def test_the_table_follows_the_moves_and_swaps(scale, rules):
+@pytest.mark.parametrize("tenure", [None, 5])
+def test_the_table_follows_the_moves_and_swaps(scale, rules, tenure):
     W = signed(40) * scale
     climber, rng = affinity(W, **rules).scorer().climber(), np.random.default_rng(0)
     first = climber.start(np.arange(40) % 5)
-    while not (sweep := climber.sweep(Effort(10**9, 2, True, False), rng)).complete:
+    while not (sweep := climber.sweep(Effort(10**9, 2, True, False, tenure), rng)).complete:
         pass
     state = climber._state
     used = state.slots[: state.k[0]]
@@ -110,7 +111,7 @@ def test_every_search_serves_them(search):
 def test_they_run_in_an_experiment(tmp_path):
     problems = {"dense": affinity(signed(12)), "sparse": affinity(sparse.csr_array(signed(12)))}
     results = pc.Experiment(problems, {"GA": pc.GeneticAlgorithm()}, repeats=1).run(tmp_path)
-    assert results.runs["value"].tolist() == pytest.approx([pc.solve(problems["dense"], seed=0).value] * 2)
+    assert results.table["value"].tolist() == pytest.approx([pc.solve(problems["dense"], seed=0).value] * 2)
 
 
 def test_a_whole_weight_is_so_many_copies():
@@ -153,3 +154,13 @@ def test_what_cannot_serve_them_is_refused():
     for settings in ({"metric": "affinity"}, {"objective": "pair_sum"}):
         with pytest.raises(ValueError, match="need each other"):
             pc.Problem(signed(5), **settings)
+
+
+@pytest.mark.parametrize("rules", [{}, {"k": 6, "max_cluster_size": 10}])
+def test_forbidding_moves_gains_over_forbidding_none(rules):
+    problem, stop = affinity(signed(60), **rules), pc.Stop(evaluations=5000)
+    searches = [pc.TabuSearch(tenure=tenure, starts=1, neighbours=1) for tenure in (None, 0)]
+    tabu, plain = (
+        sum(pc.solve(problem, search, stop, seed).value for seed in range(5)) for search in searches
+    )
+    assert tabu > plain

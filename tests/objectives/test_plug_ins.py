@@ -47,9 +47,9 @@ def test_a_result_never_rests_on_what_a_climber_claims():
     assert result.value == pytest.approx(naive.sum_of_squares(X, result.labels))
 
 
-def test_a_climber_that_overspends_is_named():
+def test_a_climber_that_spends_less_than_nothing_is_named():
     with pytest.raises(ValueError, match="climber of Boastful made"):
-        pc.solve(with_climber(0.0, 10**9), stop=pc.Stop(100), seed=0)
+        pc.solve(with_climber(0.0, -1), stop=pc.Stop(100), seed=0)
 
 
 def test_an_objective_can_build_on_a_built_in_one():

@@ -1,30 +1,33 @@
-"""The climber for pair sums: simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), then a descent."""
+"""The climber for pair sums: annealing (Kirkpatrick, Gelatt and Vecchi, 1983), or a tabu search's walk."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust._support import partitions
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.climber import Effort, Sweep
 from permclust.objectives.pair_sums.graph import Graph, sizes_bind
-from permclust.objectives.pair_sums.moves import NO_GAIN, PARTNERS, Bounds, State, anneal, tabulate
+from permclust.objectives.pair_sums.moves import NO_GAIN, PARTNERS, Bounds, State, anneal, tabulate, walk
 from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
 
 #: The first and last temperatures are those at which these shares of a local optimum's nodes would change.
-_HOT, _COLD = 0.35, 0.008
-_LEAST_REHEATING = 0.4  # A climb begins at least this far up that range, so some keep much of their start.
+_HOT, _COLD = 0.55, 0.008
+_LEAST_REHEATING = 0.25  # A climb begins at least this far up that range, so some keep much of their start.
 #: Each climb makes more passes than the last, so that a run is good early, and better the longer it goes.
-_FIRST_PASSES, _GROWTH, _MOST_PASSES = 8, 1.3, 20_000
+_FIRST_PASSES, _GROWTH, _MOST_PASSES = 8, 1.3, 5000
 _SHARE_OF_BUDGET = 1 / 64  # The most that one climb takes of what is left.
 _STEPS_PER_CALL = 2**23  # Some milliseconds, for which Ctrl-C and the clock must wait.
 _DRAWS = 8191  # A prime, so that each pass gives each node another.
+_NODES_PER_BAN = 6  # A swap bans two nodes, and most must stay free.
 _FROZEN = np.zeros(1)
 
 
-class Annealer:
-    """Anneals each partition that it is given. ``node_of`` takes the problem's points to the ``graph``."""
+class PairSumClimber:
+    """``node_of`` takes the problem's points to the nodes of the ``graph``."""
 
     keeps_rules = True
 
@@ -44,6 +47,8 @@ class Annealer:
             sums=np.zeros(limits.most),
             near=np.empty(n + 1, np.int64),
             gains=np.empty(PARTNERS),
+            bans=np.zeros(n, np.int64),
+            movable=graph.sizes.copy(),
             scores=np.zeros(2),
             best=np.zeros(n, np.int64),
         )
@@ -66,44 +71,61 @@ class Annealer:
         state.sizes[:] = np.bincount(state.labels, self._graph.sizes, len(state.sizes))
         state.slots[:] = state.places[:] = np.arange(len(state.slots))
         state.scores[:] = 0.0
+        state.bans[:], state.movable[:] = 0, self._graph.sizes
         tabulate(self._graph, state)
-        self._schedule: Iterator[Floats] | None = None
+        self._schedule: Iterator[int] | None = None
         self._scored_at, self._score = 0.0, self._exact_score()
         return self._score
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         """Some passes, in which a visit to a node is one trial move."""
-        n = len(self._gains)
-        self._schedule = self._schedule or self._temperatures(effort, rng)
-        temperatures = next(self._schedule, _FROZEN[:0])[: effort.allowance // n]
-        if not len(temperatures):
-            return Sweep(self._score, 0)
-        draws = rng.standard_exponential(min(_DRAWS, n * len(temperatures)))
-        self._changes = anneal(self._graph, self._state, self._bounds, temperatures, draws, self._gains)
+        self._effort, self._rng = effort, rng
+        self._schedule = self._schedule or (
+            self._annealing() if effort.tenure is None else self._walk(effort.tenure)
+        )
+        n_passes = next(self._schedule, 0)
         if self._state.scores[1] > self._scored_at:
             self._scored_at, self._score = self._state.scores[1], self._exact_score()
-        return Sweep(self._score, n * len(temperatures), complete=False)
+        return Sweep(self._score, n_passes * len(self._gains), complete=n_passes == 0)
 
-    def _temperatures(self, effort: Effort, rng: np.random.Generator) -> Iterator[Floats]:
-        """Those of each sweep of a climb. A thorough climb is from the end of another, and only descends."""
-        if self._range is None or effort.thorough:
+    # Each of these makes some passes at a time, and yields their number.
+
+    def _annealing(self) -> Iterator[int]:
+        """A thorough climb is from the end of another, and only descends."""
+        if self._range is None or self._effort.thorough:
             yield from self._descent()
             self._range = _temperature_for(_HOT, self._gains), _temperature_for(_COLD, self._gains)
         hot, cold = self._range
-        if effort.thorough or not cold:
-            return
-        affordable = _SHARE_OF_BUDGET * effort.allowance / len(self._gains)
-        hot = cold * (hot / cold) ** rng.uniform(_LEAST_REHEATING, 1)
-        temperatures = np.geomspace(hot, cold, int(max(2, min(self._passes, affordable))))
-        self._passes = min(self._passes * _GROWTH, _MOST_PASSES)
-        for first in range(0, len(temperatures), self._passes_per_call):
-            yield temperatures[first : first + self._passes_per_call]
-        yield from self._descent()
+        if cold and not self._effort.thorough:
+            hot = cold * (hot / cold) ** self._rng.uniform(_LEAST_REHEATING, 1)
+            for temperatures in self._in_calls(np.geomspace(hot, cold, self._next_length())):
+                self._anneal(temperatures)
+                yield len(temperatures)
+            yield from self._descent()
 
-    def _descent(self) -> Iterator[Floats]:
-        yield _FROZEN
-        while self._changes:
-            yield _FROZEN
+    def _walk(self, tenure: int) -> Iterator[int]:
+        yield from self._descent()
+        longest = min(tenure, 1 + len(self._gains) // _NODES_PER_BAN)
+        for tenures in self._in_calls(self._rng.integers(longest // 4, longest + 1, self._next_length())):
+            walk(self._graph, self._state, self._bounds, tenures)
+            yield len(tenures)
+
+    def _descent(self) -> Iterator[int]:
+        while self._anneal(_FROZEN):
+            yield 1
+        yield 1
+
+    def _anneal(self, temperatures: Floats) -> int:
+        draws = self._rng.standard_exponential(min(_DRAWS, len(self._gains) * len(temperatures)))
+        return anneal(self._graph, self._state, self._bounds, temperatures, draws, self._gains)
+
+    def _next_length(self) -> int:
+        affordable = _SHARE_OF_BUDGET * self._effort.allowance / len(self._gains)
+        length, self._passes = min(self._passes, affordable), min(self._passes * _GROWTH, _MOST_PASSES)
+        return max(1, int(length))
+
+    def _in_calls(self, passes: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.array_split(passes, -(-len(passes) // self._passes_per_call))
 
     def _exact_score(self) -> float:
         """The graph is rounded, and has the rules' edges besides."""

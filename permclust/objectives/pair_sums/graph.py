@@ -11,6 +11,7 @@ from permclust._support.arrays import NO_ROWS, Ints, Matrix, frozen
 from permclust._support.sparse import is_sparse
 from permclust.view import ProblemView
 
+_NEAR_ONE = 1000
 _MOST_DENSE_NODES = 4096  # A sparse matrix is filled in up to this size, if sizes bind: swaps need that.
 
 
@@ -25,11 +26,12 @@ class Graph(NamedTuple):
 
 
 def graph_of(matrix: Any, problem: ProblemView) -> tuple[Graph, Ints]:
-    """The graph, scaled so that float32 holds it, and the node of each point."""
+    """The graph, scaled so that its largest edge is near 1, and the node of each point."""
     rules, weights = problem.feasible_set.rules, problem.space.weights
     node_of = rules.links.group_of if len(rules.named) else np.arange(problem.n_points)
-    if matrix.dtype != np.float32:
-        matrix = matrix / (abs(matrix).max() or 1.0)
+    largest = float(max(matrix.max(), -matrix.min()))
+    if matrix.dtype != np.float32 or not 1 / _NEAR_ONE < largest < _NEAR_ONE:  # Distances are seldom copied.
+        matrix = matrix / (largest or 1.0)
     if len(rules.named) or not weights.is_even:
         matrix = _contracted(
             matrix, node_of, weights.frequencies / weights.frequencies.max(), rules.cannot_link

@@ -1,4 +1,4 @@
-"""The best move or swap of a node, and passes of simulated annealing that make them.
+"""The best move or swap of a node, and the two searches that make them: annealing, and a tabu walk.
 
 For a dense graph, a table of each node's sum to each cluster prices a move in O(1), and a change costs O(n).
 A sparse one has no table: a node's edges are added up when it is visited.
@@ -16,6 +16,7 @@ from permclust_operators.protocols import Labels
 #: A swap is looked for among so many nodes in a row.
 PARTNERS = 512
 NO_GAIN = -1e300
+_ROUNDING = 1e-9  # Of edges that are at most about 1.
 _NONE = -1
 
 
@@ -40,6 +41,8 @@ class State(NamedTuple):
         Each slot's sum to each node, and each node's to its own. Empty for a sparse graph.
     sums, near, gains
         Scratch for one node: its sum to each slot, the slots worth a look, and the gain of each swap.
+    bans, movable
+        For how many more steps each node is tabu; and its size, or 0 while it is.
     scores, best
         What has been gained so far, and at best; and the labels then.
     """
@@ -54,6 +57,8 @@ class State(NamedTuple):
     sums: Floats
     near: Ints
     gains: Floats
+    bans: Ints
+    movable: Ints
     scores: Floats
     best: Labels
 
@@ -85,22 +90,58 @@ def anneal(
     for temperature in temperatures:
         for node in range(n):
             turn = turn + 1 if turn + 1 < len(draws) else 0
-            least = -temperature * draws[turn] + 1e-9  # Less than this is rounding.
+            least = -temperature * draws[turn] + _ROUNDING
             lot = int(draws[turn] * 2**40)
             gain, target, partner = _best_change(graph, state, bounds, node, lot, least)
             gains[node] = gain
             if gain > least:
-                if partner != _NONE:
-                    _swap(graph, state, node, partner)
-                else:
-                    _move(graph, state, node, target)
-                state.scores[0] += gain
+                _make(graph, state, node, target, partner, gain)
                 changes += 1
-        if state.scores[0] > state.scores[1] + 1e-9:
-            state.scores[1] = state.scores[0]
-            for node in range(n):
-                state.best[node] = state.labels[node]
+        _keep_if_best(state)
     return changes
+
+
+@lean_kernel
+def walk(graph: Graph, state: State, bounds: Bounds, tenures: Ints) -> None:
+    """For each of the ``tenures``, make the best change of nodes that are not tabu, and ban them for so long.
+
+    A tabu node may still move to a new best (Palubeckis, Ostreika and Tomkevičius, 2014).
+    """
+    n = len(state.labels)
+    for step in range(len(tenures)):
+        best, chosen, target, partner = NO_GAIN / 2, _NONE, _NONE, _NONE
+        for turn in range(n):
+            node = (turn + 31 * step + tenures[step]) % n  # So that ties do not always go one way.
+            least = max(best, state.scores[1] - state.scores[0] + _ROUNDING) if state.bans[node] else best
+            gain, slot, other = _best_change(graph, state, bounds, node, 7919 * (step + turn), least)
+            if gain > least:
+                best, chosen, target, partner = gain, node, slot, other
+        if chosen != _NONE:
+            _make(graph, state, chosen, target, partner, best)
+            state.bans[chosen] = state.bans[chosen if partner == _NONE else partner] = tenures[step] + 1
+            _keep_if_best(state)
+        for node in range(n):
+            state.bans[node] = max(state.bans[node] - 1, 0)
+            state.movable[node] = 0 if state.bans[node] else graph.sizes[node]
+
+
+@lean_inner_kernel
+def _make(graph: Graph, state: State, node: int, target: int, partner: int, gain: float) -> None:
+    if partner == _NONE:
+        _move(graph, state, node, target)
+    else:
+        source = state.labels[node]
+        _relabel(graph, state, node, state.labels[partner])
+        _relabel(graph, state, partner, source)
+    state.scores[0] += gain
+
+
+@lean_inner_kernel
+def _keep_if_best(state: State) -> None:
+    if state.scores[0] > state.scores[1] + _ROUNDING:
+        state.scores[1] = state.scores[0]
+        for node in range(len(state.labels)):
+            state.best[node] = state.labels[node]
 
 
 @lean_inner_kernel
@@ -159,7 +200,7 @@ def _add_up(graph: Graph, state: State, node: int, lot: int) -> int:
 def _price_swaps(graph: Graph, state: State, node: int, first: int, count: int) -> float:
     """Fill ``gains`` for ``count`` partners, but for the node's sum to its own slot. Returns the greatest."""
     last = first + count
-    labels, inside, sizes = state.labels[first:last], state.inside[first:last], graph.sizes[first:last]
+    labels, inside, sizes = state.labels[first:last], state.inside[first:last], state.movable[first:last]
     to_own, row = state.table[state.labels[node], first:last], graph.matrix[node, first:last]
     sums, gains, size = state.sums, state.gains, graph.sizes[node]
     for j in range(count):
@@ -188,13 +229,6 @@ def _move(graph: Graph, state: State, node: int, target: int) -> None:
         place, last = state.places[source], state.slots[state.k[0]]
         state.slots[place], state.places[last] = last, place
         state.slots[state.k[0]], state.places[source] = source, state.k[0]
-
-
-@lean_inner_kernel
-def _swap(graph: Graph, state: State, node: int, partner: int) -> None:
-    source = state.labels[node]
-    _relabel(graph, state, node, state.labels[partner])
-    _relabel(graph, state, partner, source)
 
 
 @lean_inner_kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, plain
 from permclust._support.sparse import is_sparse
-from permclust.objectives.pair_sums.climber import Annealer
+from permclust.objectives.pair_sums.climber import PairSumClimber
 from permclust.objectives.pair_sums.graph import graph_of
 from permclust.objectives.protocol import Objective
 from permclust.view import ProblemView
@@ -20,6 +20,7 @@ class _OfPairs(Objective):
     """A subclass gives the matrix. Higher is better."""
 
     takes_weights = True
+    forbids_moves = True
 
     def _matrix(self, problem: ProblemView) -> tuple[Any, float]:
         """An entry for each pair of points, with 0 on the diagonal; and what an entry of 1 is worth."""
@@ -35,8 +36,8 @@ class _OfPairs(Objective):
             unit * float((matrix.data[shared] * weights[rows[shared]] * weights[columns[shared]]).sum()) / 2
         )
 
-    def climber(self, problem: ProblemView) -> Annealer:
-        return Annealer(problem, *graph_of(self._matrix(problem)[0], problem))
+    def climber(self, problem: ProblemView) -> PairSumClimber:
+        return PairSumClimber(problem, *graph_of(self._matrix(problem)[0], problem))
 
     def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels:
         """A random partition into as many clusters as there may be."""
