@@ -18,6 +18,7 @@ class WeightedSquares(pc.Objective):
     weights: np.ndarray
 
     minimised = True
+    is_compact = True  # Random starts would be wasted on it.
     needs_k = True
     needs_matrix = False  # Operators then work from coordinates.
 

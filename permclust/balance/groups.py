@@ -20,8 +20,8 @@ from permclust.solver import solve
 from permclust.stop import Stop
 
 _SPREAD_WEIGHT = 0.3  # Of a column's squared deviations, which even out its variance, beside its values.
-#: A climb tries about this many swaps, within these numbers for each row.
-_TRIALS, _FEWEST_PASSES, _MOST_PASSES = 4_000_000, 8, 20_000
+#: A climb tries this many swaps in all or for each group, whichever is more, but within these passes.
+_TRIALS, _TRIALS_A_GROUP, _FEWEST_PASSES, _MOST_PASSES = 4_000_000, 200, 2, 20_000
 _MOST_PAIRED_ROWS = (
     4096  # Up to so many, rows that are in a pair are placed by a pair sum, which needs a matrix.
 )
@@ -71,7 +71,8 @@ def balance(table: Selection, k: int, must_link: Any, cannot_link: Any, seed: in
     )
     rules: dict[str, Any] = {"min_cluster_size": n // k, "max_cluster_size": -(-n // k)}
     rules |= {"must_link": must_link, "cannot_link": cannot_link}
-    passes = min(max(_TRIALS // n, _FEWEST_PASSES), _MOST_PASSES)
+    n_trials = max(_TRIALS, _TRIALS_A_GROUP * k)
+    passes = min(max(n_trials // n, _FEWEST_PASSES), _MOST_PASSES)
     problem = Problem(features, k, objective=Imbalance(levels, passes), **rules)
 
     start = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints, plain
+from permclust._support.arrays import Floats, Ints, plain, sums_by
 from permclust.balance.equitable import equitable_groups
 from permclust.objectives import Effort, Objective, Sweep
 from permclust.view import ProblemView
@@ -51,7 +51,7 @@ class Imbalance(Objective):
     def tables(self, labels: Labels, problem: ProblemView) -> tuple[Floats, Ints]:
         """For each group: the sum of each coordinate, and the count of each level."""
         k, n_levels = int(labels.max()) + 1, int(self.levels.max(initial=-1)) + 1
-        sums = np.column_stack([np.bincount(labels, column) for column in problem.space.points.T])
+        sums = np.column_stack([sums_by(labels, column) for column in problem.space.points.T])
         cells = (labels[:, None] * n_levels + self.levels).ravel()
         return sums, np.bincount(cells, minlength=k * n_levels).reshape(k, n_levels)
 

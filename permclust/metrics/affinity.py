@@ -15,7 +15,7 @@ _PLACE_COLUMNS, _SMOOTHINGS = 8, 2
 def checked(data: Any) -> Any:
     """A dense or CSR copy of a matrix that is square, symmetric and finite, with 0 on its diagonal."""
     try:
-        matrix = as_sparse(data) if is_sparse(data) else as_points(data)
+        matrix: Any = as_sparse(data) if is_sparse(data) else as_points(data)
     except ValueError as error:
         raise ValueError(
             f"an affinity matrix must be finite numbers, but {str(error).split('. ')[0]}"

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 # One climb may use this share of the budget, so that most of it is left after the first population.
 _SHARE_OF_BUDGET = 0.01
 _FEWEST_MOVES = 10
-#: On a new best, plain moves go on until so many climbs' worth fail in a row, or this share of all tried.
-_PATIENCE, _SHARE_OF_FAILURES = 2, 0.25
+#: On a new best, plain moves go on until so many fail in a row, or this share of all that were tried.
+_PATIENCE, _SHARE_OF_FAILURES = 400, 0.25
+_PATIENT_SHARE_OF_BUDGET = 0.1  # A small budget allows less patience.
 
 
 class GeneralClimb:
@@ -40,6 +41,7 @@ class GeneralClimb:
         self._exchanges = bool(problem.specification.constraints)
         budget = workspace.budget.stop.evaluations or USUAL_BUDGET
         self._most_moves = max(_FEWEST_MOVES, int(_SHARE_OF_BUDGET * budget))
+        self._patience = min(_PATIENCE, int(_PATIENT_SHARE_OF_BUDGET * budget))
         self._ceiling = problem.ceiling if problem.feasible_set.rules.max_size else np.inf
         self._plain = (
             None if problem.objective.is_compact else PlainMoves(problem, settings.merge, workspace.rng)
@@ -64,7 +66,7 @@ class GeneralClimb:
     def _descend(self, moves: PlainMoves, thorough: bool) -> None:
         """Take any plain move that is no worse, which also crosses plateaus, until too many fail in a row."""
         self._moves_left = np.inf if thorough else self._most_moves
-        patience = _PATIENCE * self._most_moves if thorough and self._plain_moves_pay else _FEWEST_MOVES
+        patience = self._patience if thorough and self._plain_moves_pay else _FEWEST_MOVES
         start, n_trials, failures = self._current, 0, 0
         while self._can_move() and failures < max(patience, _SHARE_OF_FAILURES * n_trials):
             before = self._current
@@ -74,7 +76,7 @@ class GeneralClimb:
             n_trials += 1
             failures = 0 if has_gained else failures + 1
             if has_gained and thorough:
-                patience = _PATIENCE * self._most_moves
+                patience = self._patience
             if self._current.feasible and self._workspace.budget.reaches_target(self._current.score):
                 break
         if thorough:

@@ -76,6 +76,8 @@ def test_feasible_means_that_every_rule_is_met(case, objective, algorithm, decod
         rules["n_clusters"] = None
     if rules["n_clusters"] is None and (rules["min_cluster_size"] or 0) > len(X) // 2:
         rules["min_cluster_size"] = None
+    if objective == "diversity":  # It refuses other decoders, and the planted clusters are not of one size.
+        decoder, rules["min_cluster_size"] = None, rules["min_cluster_size"] or 1
     problem = pc.Problem(X, objective=objective, decoder=decoder, **rules)
     result = pc.solve(problem, algorithm, pc.Stop(80), seed=0)
     assert result.evaluations <= 80

@@ -164,3 +164,10 @@ def test_forbidding_moves_gains_over_forbidding_none(rules):
         sum(pc.solve(problem, search, stop, seed).value for seed in range(5)) for search in searches
     )
     assert tabu > plain
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_records_that_nothing_links_stay_apart(form):
+    W = np.zeros((60, 60))
+    W[:40, :40] = np.kron(np.eye(20), np.ones((2, 2)))
+    assert pc.solve(affinity(form(W)), seed=0).sizes.tolist() == [2] * 20 + [1] * 20

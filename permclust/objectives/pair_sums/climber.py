@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from permclust._support import partitions
 from permclust._support.arrays import Floats, Ints
 from permclust.objectives.climber import Effort, Sweep
-from permclust.objectives.pair_sums.graph import Graph, sizes_bind
+from permclust.objectives.pair_sums.graph import Graph, connected_parts, sizes_bind
 from permclust.objectives.pair_sums.moves import NO_GAIN, PARTNERS, Bounds, State, anneal, tabulate, walk
 from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
@@ -61,7 +61,10 @@ class PairSumClimber:
 
     @property
     def labels(self) -> Labels:
-        return self._state.best[self._node_of]
+        """Where k is quite free, points that nothing draws together are not left in one cluster by chance."""
+        best, bounds = self._state.best, self._bounds
+        may_split = bounds.floor == 1 and bounds.most >= len(best)
+        return (connected_parts(self._graph, best) if may_split else best)[self._node_of]
 
     def start(self, labels: Labels) -> float:
         state = self._state

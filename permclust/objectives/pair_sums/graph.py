@@ -10,6 +10,8 @@ import numpy as np
 from permclust._support.arrays import NO_ROWS, Ints, Matrix, frozen
 from permclust._support.sparse import is_sparse
 from permclust.view import ProblemView
+from permclust_operators.jit import kernel
+from permclust_operators.protocols import Labels
 
 _NEAR_ONE = 1000
 _MOST_DENSE_NODES = 4096  # A sparse matrix is filled in up to this size, if sizes bind: swaps need that.
@@ -63,3 +65,26 @@ def _contracted(matrix: Any, node_of: Ints, weights: Any, cannot_link: Ints) -> 
     parted = sparse.csr_array((penalties, (first, second)), shape=merged.shape)
     merged = merged - (parted + parted.T + sparse.diags_array(merged.diagonal()))
     return merged.tocsr() if is_sparse(merged) else merged
+
+
+@kernel
+def connected_parts(graph: Graph, labels: Labels) -> Labels:
+    """Each cluster split into the parts that positive edges hold together, which never lowers the sum."""
+    n, is_dense = len(labels), len(graph.matrix) > 0
+    parts, stack = np.full(n, -1), np.empty(n, np.int64)
+    for root in range(n):
+        if parts[root] >= 0:
+            continue
+        parts[root], stack[0], height = root, root, 1
+        while height:
+            height -= 1
+            node = stack[height]
+            first, last = (0, n) if is_dense else (graph.starts[node], graph.starts[node + 1])
+            for edge in range(first, last):
+                other = edge if is_dense else graph.neighbours[edge]
+                if parts[other] >= 0 or labels[other] != labels[node]:
+                    continue
+                if (graph.matrix[node, other] if is_dense else graph.edges[edge]) > 0:
+                    parts[other], stack[height] = root, other
+                    height += 1
+    return parts
