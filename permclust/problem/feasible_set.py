@@ -50,8 +50,8 @@ class FeasibleSet:
         self.assignment = None
         if self.row_rules.constraints or asked.has_own_floor:
             self.assignment = self.rules.assignment(self.limits)
-        if self.rules.constraints or self.floor_is_tight:
-            _check_room_for_costs(self.limits, space.n_points)
+        if asked.objective.is_compact and (self.rules.constraints or self.floor_is_tight):
+            _check_room_for_costs(self.limits.most, space.n_points)
 
         self._on_points = (
             (_safeguards_for(space, self.limits),) if asked.has_safeguards else asked.constraints
@@ -73,6 +73,7 @@ class FeasibleSet:
         labels = self._fit(replace(self.limits, floor=1), labels)
         if self.assignment.allows(labels):
             return labels
+        _check_room_for_costs(int(labels.max()) + 1, len(labels))
         distances = [self._space.distance_to(np.flatnonzero(labels == c)) for c in range(labels.max() + 1)]
         costs = np.square(distances, dtype=np.float64) * self._space.weights.frequencies
         return self._fit(self.limits, partitions.numbered(self.assignment.repair(costs, labels))[0])
@@ -117,10 +118,10 @@ def _rules_for_points(rules: Rules, limits: Limits, space: SearchSpace) -> Rules
     return replace(among, max_size=max(share, limits.floor, int(among.links.weights.max())))
 
 
-def _check_room_for_costs(limits: Limits, n_points: int) -> None:
+def _check_room_for_costs(k: int, n_points: int) -> None:
     """Refuse now if the costs by which points are assigned under rules would not fit in memory."""
-    purpose = f"assigning {n_points:,} points to {limits.most:,} clusters under rules"
-    memory.require(_COST_TABLES * 8 * limits.most * n_points, purpose, "fewer clusters need less")
+    purpose = f"assigning {n_points:,} points to {k:,} clusters under rules"
+    memory.require(_COST_TABLES * 8 * k * n_points, purpose, "fewer clusters need less")
 
 
 def _safeguards_for(space: SearchSpace, limits: Limits) -> Safeguards:

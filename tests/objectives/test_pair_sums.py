@@ -85,6 +85,7 @@ def test_diversity_makes_equal_clusters_that_are_alike(metric):
     assert result.value == pytest.approx(naive(squareform(pdist(X, metric)), result.labels))
     assert (np.sort(result.labels.reshape(10, 4)) == np.arange(4)).all()
     assert sorted(pc.solve(pc.Problem(X[1:], 4, objective="diversity"), seed=0).sizes) == [9, 10, 10, 10]
+    assert set(pc.solve(pc.Problem(X, 4, objective="diversity").with_clusters(8), seed=0).sizes) == {5}
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ _LEAST_REHEATING = 0.25  # A climb begins at least this far up that range, so so
 #: Each climb makes more passes than the last, so that a run is good early, and better the longer it goes.
 _FIRST_PASSES, _GROWTH, _MOST_PASSES = 8, 1.3, 5000
 _SHARE_OF_BUDGET = 1 / 64  # The most that one climb takes of what is left.
+#: A visit to a node counts as one trial move, and one more for so many nodes, which bounds a default run.
+_DENSE_NODES_A_TRIAL, _SPARSE_NODES_A_TRIAL = 200, 5000
 _STEPS_PER_CALL = 2**23  # Some milliseconds, for which Ctrl-C and the clock must wait.
 _DRAWS = 8191  # A prime, so that each pass gives each node another.
 _NODES_PER_BAN = 6  # A swap bans two nodes, and most must stay free.
@@ -56,6 +58,7 @@ class PairSumClimber:
         self._passes_per_call = max(
             1, _STEPS_PER_CALL // max(n * min(n_dense, PARTNERS // 2), 8 * (n + len(graph.edges)))
         )
+        self._trials_a_pass = n * (1 + n // (_DENSE_NODES_A_TRIAL if n_dense else _SPARSE_NODES_A_TRIAL))
         self._passes: float = _FIRST_PASSES
         self._range: tuple[float, float] | None = None
 
@@ -81,7 +84,7 @@ class PairSumClimber:
         return self._score
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
-        """Some passes, in which a visit to a node is one trial move."""
+        """Some passes over the nodes."""
         self._effort, self._rng = effort, rng
         self._schedule = self._schedule or (
             self._annealing() if effort.tenure is None else self._walk(effort.tenure)
@@ -89,7 +92,7 @@ class PairSumClimber:
         n_passes = next(self._schedule, 0)
         if self._state.scores[1] > self._scored_at:
             self._scored_at, self._score = self._state.scores[1], self._exact_score()
-        return Sweep(self._score, n_passes * len(self._gains), complete=n_passes == 0)
+        return Sweep(self._score, n_passes * self._trials_a_pass, complete=n_passes == 0)
 
     # Each of these makes some passes at a time, and yields their number.
 
@@ -123,7 +126,7 @@ class PairSumClimber:
         return anneal(self._graph, self._state, self._bounds, temperatures, draws, self._gains)
 
     def _next_length(self) -> int:
-        affordable = _SHARE_OF_BUDGET * self._effort.allowance / len(self._gains)
+        affordable = _SHARE_OF_BUDGET * self._effort.allowance / self._trials_a_pass
         length, self._passes = min(self._passes, affordable), min(self._passes * _GROWTH, _MOST_PASSES)
         return max(1, int(length))
 
