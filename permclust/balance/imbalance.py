@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints, plain, sums_by
+from permclust._support.arrays import Floats, Ints, plain
 from permclust.balance.equitable import equitable_groups
+from permclust.clusters.means import moments
 from permclust.objectives import Effort, Objective, Sweep
 from permclust.view import ProblemView
 from permclust_operators.jit import lean_kernel
@@ -51,9 +52,9 @@ class Imbalance(Objective):
     def tables(self, labels: Labels, problem: ProblemView) -> tuple[Floats, Ints]:
         """For each group: the sum of each coordinate, and the count of each level."""
         k, n_levels = int(labels.max()) + 1, int(self.levels.max(initial=-1)) + 1
-        sums = np.column_stack([sums_by(labels, column) for column in problem.space.points.T])
+        means, sizes, _ = moments(problem.space.points, plain(problem.weights), labels)
         cells = (labels[:, None] * n_levels + self.levels).ravel()
-        return sums, np.bincount(cells, minlength=k * n_levels).reshape(k, n_levels)
+        return means * sizes[:, None], np.bincount(cells, minlength=k * n_levels).reshape(k, n_levels)
 
     def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels:
         """Groups in which the first two categories are shared out evenly."""
@@ -72,7 +73,7 @@ class _Swapper:
 
     def __init__(self, objective: Imbalance, problem: ProblemView) -> None:
         self._objective, self._problem = objective, problem
-        self._points = plain(problem.space.points)
+        self._points = problem.space.points
         self._free = np.delete(np.arange(problem.n_points), problem.feasible_set.rules.named)
 
     def start(self, labels: Labels) -> float:
