@@ -12,7 +12,7 @@ from permclust._support.arrays import Floats
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-][0-9]{1,3})?")
 _TRUTH_VALUES = {"false": Decimal(0), "true": Decimal(1)}
-_FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
+FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
 
 
 def codes(cells: Any, known: Sequence[str]) -> tuple[Floats, list[str]]:
@@ -41,7 +41,7 @@ def spelling(cell: Any) -> str:
 def are_measurements(levels: Sequence[str]) -> bool:
     """Whether these levels of a column of text are too many numbers to be codes."""
     n_numbers = sum(_NUMBER.fullmatch(level.strip()) is not None for level in levels)
-    return n_numbers > max(_FEW_CODES, len(levels) / 2)
+    return n_numbers > max(FEW_CODES, len(levels) / 2)
 
 
 def _value(level: str) -> Decimal | str:

@@ -69,6 +69,8 @@ class TypedTable(ABC):
     def values(self, column: int, rows: slice = slice(None)) -> list[Any]:
         """Some cells as Python's own values, with None for a missing one."""
         cells = np.asarray(self.cells(column)[rows])
+        if cells.dtype.kind in "mM" and np.datetime_data(cells.dtype)[0] == "ns":  # Python has no such time.
+            cells = cells.astype(f"{cells.dtype.kind}8[us]")
         return np.where(is_missing(cells), np.array(None), cells.astype(object)).tolist()
 
     def spelling(self, row: int, column: int) -> str:

@@ -44,6 +44,7 @@ class TextGrid(Grid):
         else:
             head = data[:_HEAD_BYTES].decode(errors="ignore").replace("\r", "")
             delimiter = find_delimiter(head, options.decimal, notes)
+        self._given = delimiter
         if delimiter == " ":
             data = re.sub(b"  +", b" ", data.replace(b"\t", b" ").replace(b"\r", b""))
             data = data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
@@ -63,6 +64,8 @@ class TextGrid(Grid):
 
     def columns(self, rows: Ints, wanted: Sequence[int]) -> list[list[Any]]:
         frame = self._frame(self._data, rows, wanted, dtype=object, na_filter=False)
+        if not self._given.isascii():  # Within quotes it was no delimiter.
+            frame = frame.map(lambda cell: cell.replace(NO_DELIMITER, self._given))
         return [frame[column].tolist() for column in wanted]
 
     def containing(self, text: str) -> list[int]:

@@ -91,6 +91,9 @@ class Spelt(TypedTable):
         if all(map(is_missing, set(cells))):
             return Kind.EMPTY
         found = census(cells)
+        is_typed_as_text = self.grid.delimiter is None and all(type(cell) is str for cell in cells)
+        if is_typed_as_text and found.numbers and len(set(cells)) <= levels.FEW_CODES:  # As 1, 2 and 3+.
+            return Kind.NUMBERS if all(parse(cell) or is_missing(cell) for cell in cells) else Kind.TEXT
         if found.numbers >= max(1, found.words):
             return Kind.NUMBERS
         with_unit = sum(bool(_WITH_UNIT.fullmatch(written(cell))) for cell in cells)

@@ -108,3 +108,8 @@ def test_a_workbook_that_expands_too_far_is_refused(read, monkeypatch):
 def test_a_cell_in_the_last_corner_is_skipped(read):
     table = read(edited(ROWS, lambda sheet: sheet.cell(1_048_576, 16_384, "stray")))
     assert (table.points.tolist(), "column XFD" in table.notes[0]) == ([[1.234, 2.5], [3, 4.75]], True)
+
+
+def test_a_few_codes_that_are_typed_as_text_are_a_category(read):
+    book = saved(data=[["x", "rooms"], [1.5, "1"], [2, "2"], [4, "3+"]])
+    assert read(book, columns=["x,rooms"]).categories == {"rooms": ["1", "2", "3+"]}

@@ -173,3 +173,14 @@ def test_a_cell_too_long_for_a_workbook_is_refused(read, tmp_path):
     with pytest.raises(ValueError, match="line 3, column 'remark' has 40,000 characters"):
         write_table(tmp_path / "out.xlsx", read(f"x,remark\n1.5,a\n2,{'b' * 40_000}\n"), [0, 1])
     assert not (tmp_path / "out.xlsx").exists()
+
+
+def test_a_delimiter_outside_ascii_stays_within_quotes(read, tmp_path):
+    write_table(tmp_path / "out.csv", read('x§name\n1.5§"a§b"\n', delimiter="§"), [0])
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines()[1] == "1.5,a§b,0"
+
+
+def test_times_in_nanoseconds_stay_times(tmp_path):
+    np.save(tmp_path / "in.npy", np.array([(1.5, "2020-01-05")], dtype=[("x", "f8"), ("day", "M8[ns]")]))
+    write_table(tmp_path / "out.csv", read_table(tmp_path / "in.npy"), [0])
+    assert (tmp_path / "out.csv").read_text().splitlines()[1] == "1.5,2020-01-05,0"
