@@ -17,7 +17,7 @@ from permclust.automatic.posing import Clustering, Request
 from permclust.automatic.preparation import Preparation
 from permclust.automatic.searches import sparing
 from permclust.metrics import can_be_placed
-from permclust.objectives import Diversity, Silhouette
+from permclust.objectives import Silhouette
 from permclust.problem import Problem
 from permclust.problem.specification import Specification
 from permclust.reduction.points import Points
@@ -37,7 +37,7 @@ def find_clusters(
     with progress.shown(request.progress):
         found = _clusterings(points, request)
         linked = repeats.with_copies_linked(points, request.asked, found[0].result)
-        if linked is not None and not isinstance(request.asked.objective, Diversity):
+        if linked is not None:
             again = _clusterings(points, replace(request, asked=linked))
             found = again if again[0].result.feasible else found
     return [(_reported(clustering, points, notes), clustering.geometry) for clustering in found]

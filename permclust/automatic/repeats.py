@@ -13,6 +13,7 @@ import numpy as np
 from permclust._support.arrays import Floats, Ints
 from permclust._support.sparse import is_sparse
 from permclust.automatic import scaling
+from permclust.objectives import Diversity
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.specification import LEAST_DEFAULT_CAP, Specification
 from permclust.reduction import sampling
@@ -97,6 +98,8 @@ def sample_by_weight(points: Points, size: int) -> Ints:
 def with_copies_linked(points: Points, asked: Specification, result: Result) -> Specification | None:
     """If rules have parted equal rows: the same request, with all linked that could stay together."""
     if not asked.counts_rows or asked.constraints or result.stop_reason == "interrupted":
+        return None
+    if isinstance(asked.objective, Diversity):  # It gains by parting them.
         return None
     distinct, rules = points.merged(), asked.rules
     if distinct.keeps_together(result.labels):

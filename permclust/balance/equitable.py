@@ -17,10 +17,8 @@ def equitable_groups(first: Ints, second: Ints, k: int, rng: np.random.Generator
     cells = first * n_second + second
     rows = rng.permutation(n)
     rows = rows[cells[rows].argsort(kind="stable")]
-    lows, widths = (
-        np.zeros(n, dtype=np.int64),
-        np.full(n, k),
-    )  # The range of groups left for each of the rows.
+    # The range of groups left for each of the rows.
+    lows, widths = np.zeros(n, dtype=np.int64), np.full(n, k)
     if n_second == 1:
         lows, widths = np.arange(n) % k, np.ones(n, dtype=np.int64)
     while widths.max() > 1:

@@ -14,6 +14,7 @@ from permclust.balance.likeness import likeness, widest_gaps
 from permclust.columns import Selection, frames
 from permclust.columns.selection import select_in_frame
 from permclust.problem import Problem
+from permclust.problem.specification import equal_sizes
 from permclust.result import Result
 from permclust.search.evaluator import Evaluator
 from permclust.solver import solve
@@ -22,9 +23,8 @@ from permclust.stop import Stop
 _SPREAD_WEIGHT = 0.3  # Of a column's squared deviations, which even out its variance, beside its values.
 #: A climb tries this many swaps in all or for each group, whichever is more, but within these passes.
 _TRIALS, _TRIALS_A_GROUP, _FEWEST_PASSES, _MOST_PASSES = 4_000_000, 200, 2, 20_000
-_MOST_PAIRED_ROWS = (
-    4096  # Up to so many, rows that are in a pair are placed by a pair sum, which needs a matrix.
-)
+#: Up to so many, rows that are in a pair are placed by a pair sum, which needs a matrix.
+_MOST_PAIRED_ROWS = 4096
 
 
 def balanced_groups(
@@ -69,7 +69,8 @@ def balance(table: Selection, k: int, must_link: Any, cannot_link: Any, seed: in
     memory.require(
         24 * k * int(levels.max(initial=0)), "counting each level in each group", "use fewer levels"
     )
-    rules: dict[str, Any] = {"min_cluster_size": n // k, "max_cluster_size": -(-n // k)}
+    least, most = equal_sizes(n, k)
+    rules: dict[str, Any] = {"min_cluster_size": least, "max_cluster_size": most}
     rules |= {"must_link": must_link, "cannot_link": cannot_link}
     n_trials = max(_TRIALS, _TRIALS_A_GROUP * k)
     passes = min(max(n_trials // n, _FEWEST_PASSES), _MOST_PASSES)

@@ -70,6 +70,11 @@ class Assignments:
         }
 
 
+def left_out_columns(reasons: dict[str, str]) -> str:
+    """Each column with the reason that it is not used, in words, or "none"."""
+    return listed([f"{name} ({why})" for name, why in reasons.items()], 200) or "none"
+
+
 def missing_cells(table: Table) -> str:
     """How many there are, in words, or ""."""
     gaps = np.isnan(table.points)

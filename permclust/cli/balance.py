@@ -75,7 +75,7 @@ def _as_dict(table: "Table", result: "Result") -> dict[str, Any]:
 
 def _as_rows(table: "Table", result: "Result", written: list[str]) -> list[tuple[str, str]]:
     from permclust._support.words import listed
-    from permclust.cli.assignments import missing_cells
+    from permclust.cli.assignments import left_out_columns, missing_cells
 
     gaps, sizes = result.details["gaps"], " or ".join(f"{size:,}" for size in sorted(set(result.sizes)))
     means = listed([f"{name} {gap:.3f}" for name, gap in gaps.items() if name not in table.categories])
@@ -86,7 +86,7 @@ def _as_rows(table: "Table", result: "Result", written: list[str]) -> list[tuple
         ("means", means and f"the most that a group is from the whole, in standard deviations: {means}"),
         ("levels", counts and f"the most that a level's count differs between groups: {counts}"),
         ("missing", missing_cells(table)),
-        ("left out", listed([f"{name} ({why})" for name, why in table.left_out.items()], 200) or "none"),
+        ("left out", left_out_columns(table.left_out)),
         *(("wrote", text) for text in written),
         *(("note", note) for note in result.notes),
         ("note", "To balance a column of text too, name it in --categories." if has_text else ""),

@@ -9,7 +9,7 @@ import numpy as np
 from permclust._support.arrays import Ints
 from permclust._support.words import listed
 from permclust.cli import descriptions
-from permclust.cli.assignments import JSON_VERSION, Assignments, missing_cells
+from permclust.cli.assignments import JSON_VERSION, Assignments, left_out_columns, missing_cells
 from permclust.cli.console import in_options
 from permclust.cli.scales import dominance_notes
 from permclust.model import Model
@@ -93,7 +93,7 @@ class Findings:
             ),
             ("missing", missing_cells(table)),
             ("columns", listed(self.columns) + " (standardised)" * self.standardised),
-            ("left out", listed([f"{name} ({why})" for name, why in self.left_out.items()], 200) or "none"),
+            ("left out", left_out_columns(self.left_out)),
             ("search", f"{result.algorithm}, {result.evaluations:,} evaluations, seed {result.seed}"),
         ]
         rows = [(label, text) for label, text in rows if text]

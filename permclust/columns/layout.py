@@ -51,6 +51,11 @@ class Layout:
         return [self.names[column] for column in self.used]
 
     @property
+    def widths(self) -> list[int]:
+        """How many coordinates each used column gives."""
+        return [self.vectors.get(name, 1) for name in self.used_names]
+
+    @property
     def columns(self) -> list[str]:
         """The names of the coordinates. A column of vectors gives one for each entry."""
         names = []
@@ -64,8 +69,7 @@ class Layout:
 
     def spread(self, points: Floats) -> Floats:
         """``points`` in the table's own order of columns, with NaN in those that are not used."""
-        widths = [self.vectors.get(name, 1) for name in self.used_names]
-        parts = dict(zip(self.used, np.split(points, np.cumsum(widths)[:-1], axis=1), strict=True))
+        parts = dict(zip(self.used, np.split(points, np.cumsum(self.widths)[:-1], axis=1), strict=True))
         unused = np.full((len(points), 1), np.nan)
         return np.hstack([parts.get(column, unused) for column in range(len(self.names))])
 

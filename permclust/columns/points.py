@@ -147,9 +147,7 @@ def _check_finite(points: Floats, table: TypedTable, layout: Layout, missing: bo
         refused = np.isinf(points[block]) if missing else ~np.isfinite(points[block])
         if refused.any():
             row, place = np.argwhere(refused)[0] + (block.start, 0)
-            column = np.repeat(layout.used, [layout.vectors.get(name, 1) for name in layout.used_names])[
-                place
-            ]
+            column = np.repeat(layout.used, layout.widths)[place]
             if np.isinf(points[row, place]):
                 raise table.refusal(row, column, "infinity")
             raise table.refusal(row, column, "a missing value or NaN", _GAP_ADVICE)

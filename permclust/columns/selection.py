@@ -1,16 +1,13 @@
 """Decides which columns are coordinates, for the estimator and the command alike."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from permclust._support.words import listed
 from permclust.columns import identifiers, levels, vectors
 from permclust.columns.layout import Layout, folded
 from permclust.columns.points import Selection, encoded, laid_out, whole
-from permclust.columns.table import Kind, TypedTable
+from permclust.columns.table import Kind, TypedTable, are_all_missing
 
 _MEASURED = (Kind.NUMBERS, Kind.VECTORS)
 _CATEGORICAL = (Kind.TEXT, Kind.CATEGORY, Kind.ORDERED)
@@ -113,8 +110,7 @@ def find(wanted: Sequence[str], names: list[str]) -> list[int]:
 def _is_empty(table: TypedTable, column: int) -> bool:
     if table.kinds[column] != Kind.NUMBERS:
         return table.kinds[column] == Kind.EMPTY
-    numbers = table.numbers(column)
-    return math.isnan(numbers[0]) and bool(np.isnan(numbers).all())
+    return are_all_missing(table.numbers(column))
 
 
 def _unwanted(table: TypedTable, columns: list[int], uses_text: bool, is_matrix: bool) -> dict[int, str]:
@@ -144,9 +140,8 @@ def _holds_numbers_as_text(table: TypedTable, column: int) -> bool:
     if table.kinds[column] != Kind.TEXT or not levels.are_measurements(table.codes(column, ())[1]):
         return False
     if table.lines is None:
-        label = column if table.header is None else repr(table.names[column])
         raise ValueError(
-            f"column {label} holds numbers as text, perhaps because one is misspelt; "
+            f"column {table.label(column)} holds numbers as text, perhaps because one is misspelt; "
             "convert it to numbers or, if they are codes, to pandas' category type"
         )
     return True

@@ -100,14 +100,17 @@ class TypedTable(ABC):
         """The column as a category; see `levels.codes`."""
         return levels.codes(self.cells(column), known)
 
+    def label(self, column: int) -> str:
+        """How a message about a frame or an array refers to the column: by name, or else by position."""
+        return str(column) if self.header is None else repr(self.names[column])
+
     def refusal(self, row: int, column: int, held: str, advice: str = "") -> ValueError:
         """The error for a cell that cannot be used. The ``advice`` is for those who passed a frame."""
         if self.lines is not None:
             return ValueError(
                 f"line {self.lines[row]}, column {self.names[column]!r} holds {held}. {FILE_ADVICE}"
             )
-        label = column if self.header is None else repr(self.names[column])
-        return ValueError(f"X holds {held} at row {row}, column {label}{advice}")
+        return ValueError(f"X holds {held} at row {row}, column {self.label(column)}{advice}")
 
     def _as_numbers(self, column: int) -> Floats:
         cells = np.asarray(self.cells(column))
@@ -134,6 +137,11 @@ class TypedTable(ABC):
         if isinstance(cell, np.void | np.ndarray) or not hasattr(cell, "__float__"):
             raise self.refusal(row, column, repr(cell)[:40], ": not a number")
         return float(cell)
+
+
+def are_all_missing(numbers: Floats) -> bool:
+    """Whether a column of ``numbers`` is all NaN. Its first cell usually settles that."""
+    return bool(np.isnan(numbers[0]) and np.isnan(numbers).all())
 
 
 def distinct(names: Sequence[str]) -> list[str]:

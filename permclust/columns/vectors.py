@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permclust._support.arrays import Floats
+from permclust._support.arrays import Floats, is_missing
 from permclust.columns.table import TypedTable
 
 
@@ -21,11 +21,9 @@ def are_lists_of_ids(table: TypedTable, column: int) -> bool:
 
 def entries(table: TypedTable, column: int, length: int) -> Floats:
     """A row of that ``length`` for each cell. A missing cell is a row of NaN."""
-    import pandas as pd
-
     rows = np.full((table.n_rows, length), np.nan)
     cells = np.asarray(table.cells(column))
-    for row in np.flatnonzero(~pd.isna(cells)).tolist():
+    for row in np.flatnonzero(~is_missing(cells)).tolist():
         cell = cells[row]
         if not _is_vector(cell) or len(cell) != length:
             held = f"a vector of {len(cell)}" if _is_vector(cell) else "no vector"

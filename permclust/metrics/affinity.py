@@ -41,8 +41,7 @@ def places(matrix: Any) -> Floats:
     """Coordinates for operators that want some: random ones, drawn towards those of attracting points."""
     attraction = matrix.maximum(0) if is_sparse(matrix) else np.maximum(matrix, 0)
     totals = np.asarray(attraction.sum(axis=1))[:, None]
-    own = np.random.default_rng(0).normal(size=(matrix.shape[0], _PLACE_COLUMNS))
-    found = own
+    found = np.random.default_rng(0).normal(size=(matrix.shape[0], _PLACE_COLUMNS))
     for _ in range(_SMOOTHINGS):
         found = found / 2 + attraction @ found / np.where(totals > 0, totals, 1)
     return found

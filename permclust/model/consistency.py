@@ -23,7 +23,7 @@ def check_parts(model: Model) -> None:
     _require(data.values.shape == (n, width) and data.values.dtype == np.float64, "rows")
     _require(data.columns.names is None or len(data.columns.names) == width, "names")
     for layout in filter(None, (data.columns.source, model.layout)):
-        _require(sum(layout.vectors.get(name, 1) for name in layout.used_names) == width, "names")
+        _require(sum(layout.widths) == width, "names")
     if model.standardisation is not None:
         _require({part.shape for part in vars(model.standardisation).values()} == {(width,)}, "scales")
     if model.geometry is not None:

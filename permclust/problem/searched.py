@@ -8,7 +8,7 @@ import numpy as np
 from permclust._support.arrays import Ints
 from permclust.constraints.rules import Rules
 from permclust.problem.contradictions import first_contradiction
-from permclust.problem.specification import Specification
+from permclust.problem.specification import Specification, equal_sizes
 from permclust.reduction import sampling
 from permclust.reduction.points import Points
 from permclust.reduction.reduce import Needs, reduce
@@ -55,6 +55,8 @@ def _dispensable(points: Points, asked: Specification, rules: Rules, outliers: I
         return outliers
     outliers = np.setdiff1d(outliers, rules.named)
     rest = rules.among(np.delete(np.arange(len(points)), outliers), rules.max_size)
-    sizes_are_equal = asked.n_clusters is not None and rules.max_size == -(-rules.n // asked.n_clusters)
+    sizes_are_equal = (
+        asked.n_clusters is not None and rules.max_size == equal_sizes(rules.n, asked.n_clusters)[1]
+    )
     lacks_rows = asked.fewest * (asked.min_cluster_size or 1) > rest.n
     return outliers[:0] if sizes_are_equal or lacks_rows or first_contradiction(rest, asked) else outliers

@@ -81,7 +81,7 @@ class Specification:
             min_clusters, max_clusters = min_clusters or 1, max_clusters or max(n_rows, min_clusters or 1)
         if isinstance(resolved, Diversity) and n_clusters is not None and max_cluster_size is None:
             if min_cluster_size is None:
-                min_cluster_size, max_cluster_size = _equal_sizes(n_rows, n_clusters)
+                min_cluster_size, max_cluster_size = equal_sizes(n_rows, n_clusters)
             else:
                 max_cluster_size = n_rows  # Any such rule keeps equal rows from becoming one point.
         rules = Rules(
@@ -137,9 +137,9 @@ class Specification:
         """The same, with k fixed. Diversity's equal sizes stay equal."""
         other = replace(self, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
         sizes = self.min_cluster_size, self.rules.max_size
-        if not isinstance(self.objective, Diversity) or sizes != _equal_sizes(self.rules.n, self.fewest):
+        if not isinstance(self.objective, Diversity) or sizes != equal_sizes(self.rules.n, self.fewest):
             return other
-        least, most = _equal_sizes(self.rules.n, n_clusters)
+        least, most = equal_sizes(self.rules.n, n_clusters)
         return replace(other, min_cluster_size=least, rules=replace(self.rules, max_size=most))
 
     def check_suits(self, metric: metrics.MetricSetting, is_weighted: bool) -> None:
@@ -241,8 +241,8 @@ class Specification:
         return None if scores_any_rows else f"the objective {self.objective.name}"
 
 
-def _equal_sizes(n_rows: int, k: int) -> tuple[int, int]:
-    """The least and the greatest."""
+def equal_sizes(n_rows: int, k: int) -> tuple[int, int]:
+    """The least and the greatest size of ``k`` clusters that differ by at most one row."""
     return max(1, n_rows // k), -(-n_rows // k)
 
 

@@ -69,9 +69,8 @@ class TextGrid(Grid):
         return [frame[column].tolist() for column in wanted]
 
     def containing(self, text: str) -> list[int]:
-        if not all(
-            byte in self._data for byte in text.encode()
-        ):  # One byte is found far faster than several.
+        # One byte is found far faster than several.
+        if not all(byte in self._data for byte in text.encode()):
             return []
         matches = re.finditer(re.escape(text.encode()), self._data)
         return np.unique(self._ends.searchsorted([match.start() for match in matches])).tolist()

@@ -12,7 +12,7 @@ import numpy as np
 from permclust._support.arrays import Floats, Ints
 from permclust.columns import levels
 from permclust.columns.identifiers import are_whole
-from permclust.columns.table import FILE_ADVICE, Kind, TypedTable
+from permclust.columns.table import FILE_ADVICE, Kind, TypedTable, are_all_missing
 from permclust.tables.cells import MISSING, Number, census, is_missing, is_word, parse
 from permclust.tables.grid import Cell, Formula, Grid, as_cell, quoted, written
 from permclust.tables.header import HEAD_COLUMNS, Top
@@ -45,7 +45,7 @@ class Spelt(TypedTable):
         for column in range(top.width):
             if column not in self._numbers:
                 self.kinds[column] = self._kind(column)
-            elif np.isnan(self._numbers[column][0]) and np.isnan(self._numbers[column]).all():
+            elif are_all_missing(self._numbers[column]):
                 self.kinds[column] = Kind.EMPTY
         if self._table_mark is None and grid.delimiter in _EUROPEAN_DELIMITERS:
             self._numbers = {column: cells for column, cells in self._numbers.items() if are_whole(cells)}

@@ -37,9 +37,8 @@ class DunnClimber:
         self._problem, self._gate = problem, Gate(problem)
         self._colours = Colours(limits.fewest, limits.most, limits.floor)
         self._chain = Chain.of(problem.distances)
-        self._rows_before = np.append(
-            0, problem.counts[self._chain.order].cumsum()
-        )  # Each place of the chain.
+        # For each place of the chain.
+        self._rows_before = np.append(0, problem.counts[self._chain.order].cumsum())
         self._least_diameter = clique_width(problem.distances, self._chain.order, limits.most)
         self._hierarchy = self._hierarchy_to(limits.fewest + _FIRST_DEPTH)
         self.labels = np.zeros(problem.n_points, dtype=np.int64)
