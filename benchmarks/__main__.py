@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.harness import needed, run
 
 NAMES = """
-tables evidence defaults shapes
+tables weighting evidence doubt libraries defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs weights
 any_objective pair_sums
 pure crossovers best_known ablation defining_parts

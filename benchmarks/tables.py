@@ -39,6 +39,34 @@ def tables(data: Path | None) -> Iterator[Dataset]:
         yield Dataset(path.name.removesuffix(".csv.gz"), frame.to_numpy(float), (classes,))
 
 
+def corpus(data: Path | None) -> Iterator[Dataset]:
+    """More real tables, of many kinds, some with thousands of columns."""
+    for path in sorted((needed(data) / "corpus").glob("*.npz")):
+        with np.load(path) as stored:
+            yield Dataset(path.stem, stored["X"].astype(float), (pd.factorize(stored["y"])[0],))
+
+
+def blobs(count: int = 30) -> Iterator[Dataset]:
+    """From 2 to 60 Gaussian clusters in few columns, touching or far apart: round, unequal or slanted."""
+    rng = np.random.default_rng(5)
+    for number in range(count):
+        k, width = rng.choice([2, 3, 3, 4, 5, 6, 8, 12, 20, 35, 60]), rng.choice([2, 2, 2, 3, 4, 6, 10, 30])
+        n, distance = int(k * rng.uniform(12, 40) + rng.choice([60, 200, 600])), rng.choice([4, 5, 7, 10, 20])
+        centres, side = [], distance * k ** (1 / width)
+        while len(centres) < k:
+            centre, side = rng.uniform(0, side, width), side * 1.001
+            if all(np.linalg.norm(centre - other) > distance for other in centres):
+                centres.append(centre)
+        classes = rng.choice(k, n, p=rng.dirichlet(np.full(k, rng.choice([3, 30]))))
+        X = rng.normal(size=(n, width))
+        if number % 3 == 1:
+            X *= rng.uniform(0.4, 1.3, k)[classes, None]
+        X += np.array(centres)[classes]
+        if number % 3 == 2:
+            X = X @ (np.eye(width) + 0.7 * rng.normal(size=(width, width)) / np.sqrt(width))
+        yield Dataset(f"{n} by {width}, k={k}, {distance} apart", X, (classes,))
+
+
 def generated() -> Iterator[Dataset]:
     """Gaussian clusters of unequal sizes, some in very many columns and some overlapping."""
     rng = np.random.default_rng(1)
@@ -83,9 +111,12 @@ def compare(datasets: list[Dataset]) -> None:
     rows, scores, ratios = [], [], []
     for dataset in datasets:
         seconds, model = peer_time(partial(pc.PermutationClustering().fit, dataset.X))
-        peer_seconds, mixture = peer_time(partial(mixture_sweep, dataset.X))
+        whole = np.where(
+            np.isnan(dataset.X), np.nanmean(dataset.X, axis=0), dataset.X
+        )  # The peers take no gaps.
+        peer_seconds, mixture = peer_time(partial(mixture_sweep, whole))
         ours = [ari(dataset, result.labels) for result in (model.result_, *model.alternatives_)]
-        peers = kmeans_sweep(dataset.X), mixture, mixture_sweep(scale(dataset.X))
+        peers = kmeans_sweep(whole), mixture, mixture_sweep(scale(whole))
         scores.append([ours[0], max(ours), *(ari(dataset, labels) for labels in peers)])
         ratios.append(seconds / peer_seconds)
         rows.append([dataset.name, model.result_.metric, model.n_clusters_, *scores[-1], ratios[-1]])
@@ -110,6 +141,7 @@ def with_gaps(datasets: list[Dataset]) -> None:
 def main(data: Path | None) -> None:
     pc.PermutationClustering().fit(pc.datasets.moons().X)  # Loads the kernels.
     compare(list(tables(data)))
+    compare(list(corpus(data)))
     with_gaps(list(tables(data)))
     compare(list(generated()))
     compare(suite(data))

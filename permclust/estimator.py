@@ -30,7 +30,13 @@ from permclust.scores import silhouette_score
 from permclust.stop import Stop
 from permclust.weights import Weights
 
-_OF_THE_RUN = ("metric", "algorithm", "stop", "random_state")  # The other parameters make a specification.
+_OF_THE_RUN = (
+    "metric",
+    "algorithm",
+    "stop",
+    "random_state",
+    "noise",
+)  # The other parameters make a specification.
 
 released.let_old_names_resolve()  # A pickled estimator names this module before any other.
 
@@ -49,6 +55,8 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         As in `Problem`.
     max_cluster_size, must_link, cannot_link, constraints, safeguards
         As in `Problem`. Pairs are rows of the ``X`` that is fitted, counted from 0.
+    noise
+        Whether to label background noise -1, among the fitted rows and new ones.
     algorithm, stop
         As in `solve`.
     random_state
@@ -58,7 +66,11 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     Attributes
     ----------
     labels_
-        A label for each row: 0 to k-1, or -1 for an outlier.
+        A label for each row: 0 to k-1, or -1 for an outlier or noise.
+    confidence_
+        The estimated chance that each label is right; 0 for the label -1.
+    stability_
+        For each cluster, from 0 to 1: how well it is found again. None under rules with a named metric.
     n_clusters_
         The number of clusters found.
     cluster_centers_
@@ -91,6 +103,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         constraints: Sequence[Any] = (),
         safeguards: bool = True,
         memory_limit: int = 2**30,
+        noise: bool = False,
         algorithm: Any = None,
         stop: Stop | None = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = 0,
@@ -108,6 +121,7 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.constraints = constraints
         self.safeguards = safeguards
         self.memory_limit = memory_limit
+        self.noise = noise
         self.algorithm = algorithm
         self.stop = stop
         self.random_state = random_state
@@ -136,6 +150,11 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         new = self._read(X)
         return self._model.predict(new)
 
+    def confidence(self, X: Any) -> NDArray[np.float64]:
+        """The estimated chance that each label of `predict` is right. It is near 0 far from every cluster."""
+        new = self._read(X)
+        return self._model.judge(new, self._model.predict(new))[0]
+
     def score(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean silhouette of ``X`` under `predict`, or 0 if that gives fewer than two clusters.
 
@@ -158,15 +177,32 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         return silhouette_score(self._model.standardised(new), labels, metric, sample_weight=sample_weight)
 
     @property
+    def confidence_(self) -> NDArray[np.float64]:
+        """The estimated chance that each of ``labels_`` is right. It is worked out when first read."""
+        check_is_fitted(self, "result_")
+        return self._model.confidence.copy()
+
+    @property
+    def stability_(self) -> NDArray[np.float64] | None:
+        """For each cluster, from 0 to 1: how well it is found again."""
+        check_is_fitted(self, "result_")
+        return self._model.stability
+
+    @property
     def profiles_(self) -> Any:
         """A data frame with a row for each of the few columns that set a cluster apart."""
         check_is_fitted(self, "result_")
         return profiles.as_frame(self._model.profiles())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fitted model, with no pickle, for `load` or ``permclust assign``."""
+    def save(self, path: str | os.PathLike[str], rows: bool = False) -> None:
+        """Write the fitted model, with no pickle, for `load` or ``permclust assign``.
+
+        The file holds summaries of at least five rows each. With ``rows`` it holds the rows themselves, and
+        predicts exactly as this estimator does.
+        """
         check_is_fitted(self, "result_")
-        models.save(self._model, path)
+        checks.flag("rows", rows)
+        models.save(self._model, path, rows)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -191,9 +227,9 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         settings = {
             name: value for name, value in self.get_params(deep=False).items() if name not in _OF_THE_RUN
         }
-        return Request(
-            Specification.of(n_rows, **settings), self.algorithm, self.stop, _seed(self.random_state)
-        )
+        checks.flag("noise", self.noise)
+        asked = Specification.of(n_rows, **settings)
+        return Request(asked, self.algorithm, self.stop, _seed(self.random_state), noise=self.noise)
 
     def _adopt(self, model: models.Model) -> Self:
         self._model = model

@@ -93,6 +93,8 @@ class Result:
         What ``metric="auto"`` chose, in words.
     columns
         The names of the data's columns, if it had any.
+    stability
+        With ``metric="auto"``, from 0 to 1: how well other methods, in other views, find each cluster again.
     """
 
     labels: NDArray[np.int64]
@@ -118,6 +120,7 @@ class Result:
     geometry: str | None = None
     columns: tuple[str, ...] | None = None
     score_error: float = 0.0
+    stability: tuple[float, ...] | None = None
 
     @property
     def value(self) -> float:
@@ -153,6 +156,11 @@ class Result:
     def medoids(self) -> NDArray[np.int64] | None:
         """The row at the centre of each cluster, if the objective names them."""
         return np.asarray(self.details["medoids"]) if "medoids" in self.details else None
+
+    @property
+    def is_flattered(self) -> bool:
+        """Whether "auto" fitted the metric to show the clusters, so that any data would score high in it."""
+        return self.geometry is not None and self.metric not in ("euclidean", "scaled")
 
     @property
     def band(self) -> str | None:

@@ -137,6 +137,13 @@ def lean_inner_kernel(function: F) -> F:
     return _as_step(function, fastmath=_REORDERED, _nrt=False)
 
 
+def inlined_kernel(function: F) -> F:
+    """A `lean_inner_kernel` that is copied into its callers, since passing its tuples would cost more than
+    it.
+    """
+    return _as_step(function, fastmath=_REORDERED, _nrt=False, forceinline=True)
+
+
 def _as_step(function: F, **options: Any) -> F:
     _stamp(function)
     options |= _ALWAYS | {"no_cpython_wrapper": True}

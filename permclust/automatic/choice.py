@@ -1,105 +1,225 @@
-"""Ranks the candidates. No one geometry suits all data, so each family votes, and agreement decides."""
+"""From the views of a sample to candidates, their consensus, and a search that labels every row."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
 
 import numpy as np
 
-from permclust.automatic import evidence, valleys
-from permclust.automatic.candidates import Candidate, Survey
-from permclust.metrics.euclidean import Points
+from permclust import progress, threads
+from permclust._support.arrays import Floats, Ints
+from permclust._support.partitions import numbered
+from permclust.algorithms.kmeans import KMeans
+from permclust.automatic.agreement import SAME, agreement, best_matches
+from permclust.automatic.consensus import consensus
+from permclust.automatic.ensemble import Ensemble
+from permclust.automatic.families import Candidate, candidates_in
+from permclust.automatic.geometry import Geometry
+from permclust.automatic.learning import learned
+from permclust.automatic.posing import Clustering, Request, search
+from permclust.automatic.preparation import Preparation
+from permclust.automatic.sample import Sample
+from permclust.automatic.scaling import Scales, Scaling
+from permclust.automatic.views import View, views_of
+from permclust.clusters.lloyd import means_of
+from permclust.metrics.landmarks import FEW_DIMENSIONS
+from permclust.problem import Problem
+from permclust.problem.contradictions import first_contradiction
+from permclust.reduction.assigner import Assigner
+from permclust.reduction.isolation import FEWEST_ROWS
+from permclust.reduction.points import Points
+from permclust.scores import silhouette_samples
+from permclust.stop import Stop
 from permclust_operators.protocols import Labels
 
-_MIXTURES = ("own covariance", "shared covariance")
-#: Each voter names the candidate of most merit among its families. The graph has as many votes as mixtures.
-_VOTERS = (("round",), ("own covariance",), _MIXTURES, ("graph",), ("graph",))
-_CRISP_SHAPE = 0.85  # Overlapping blobs, and most clouds without clusters, score less in the shape metric.
-_GOOD, _PLAIN = 0.5, 0.75  # Silhouettes of round clusters that are apart, and that are far apart.
-_MANY = 10  # A column that rules the distance may show a few false clusters, but not so many.
-_AS_MANY = 0.9  # Among many clusters, another geometry may split a few by chance.
-_SAME = 0.95  # An adjusted Rand index at which two partitions differ only along their borders.
-_MOST_RESOLVED = 20  # Any curve can be paved with Gaussians, given enough of them.
-_SHALLOWEST = 0.9  # Of the points that an even density would put between two clusters.
-_KURTOSIS_TOLERANCE = 0.1  # Evenly filled clusters fall short of a Gaussian's kurtosis by 15% or more.
+MOST_ALTERNATIVES = 3
+_GOOD = 0.5  # The silhouette from which straight lines show clusters well.
+_DISSOLVED = 0.5  # Hennig's (2007) limit: a cluster with a lower stability is none.
+_BRIEF = Stop(evaluations=5)  # An alternative starts from what was learned, and needs only a polish.
 
 
-def ranked(survey: Survey, candidates: list[Candidate]) -> list[Candidate]:
-    """The ``candidates``, the best first."""
-    votes = [vote for families in _VOTERS if (vote := _best(candidates, *families))]
-    order = sorted(candidates, key=lambda one: (one.family == "unscaled", -_support(one, votes)))
-    winner = order[0]
-    shape, mixture = _best(candidates, "shape"), _best(candidates, *_MIXTURES)
-    if shape and shape.merit >= _CRISP_SHAPE:
-        winner = mixture if mixture and _resolves(survey, mixture, shape) else shape
-    round_ = _best(candidates, "round")
-    if round_ and _needs_no_learning(survey, round_, winner):
-        winner = replace(round_, geometry=survey.straight())
-    unscaled = _best(candidates, "unscaled")
-    if unscaled and unscaled.n_clusters >= _MANY and _is_plain(survey, unscaled, winner):
-        winner = unscaled
-    return [winner, *([shape] if shape else []), *order]
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    """The ``labels`` of the sample, the ``geometry`` that shows them, and each cluster's ``stability``."""
+
+    labels: Labels
+    geometry: Geometry
+    stability: Floats | None = None
+    #: For straight lines, the clusters' means in the geometry.
+    means: Floats | None = None
+    #: The same clusters in a learned geometry, should the search in this one stray from them.
+    otherwise: Callable[[], Self] | None = None
+
+    @classmethod
+    def straight(
+        cls, labels: Labels, rows: Floats, scaling: Scaling, stability: Floats | None = None
+    ) -> Self:
+        """For the sample's ``rows``, in straight lines."""
+        geometry = straight_lines(scaling)
+        return cls(labels, geometry, stability, means_of(geometry.transform(rows), labels))
+
+    def guess(self, points: Floats) -> Labels:
+        """The likeliest cluster of each of some ``points`` in the geometry, unless that is the shape metric."""
+        if self.means is None:
+            return self.geometry.memberships(points).argmax(axis=1)
+        return Assigner.of_centroids(self.means, "euclidean")(points)
 
 
-def agreement(first: Labels, second: Labels) -> float:
-    """The adjusted Rand index (Hubert and Arabie, 1985): 1 for equal partitions, and about 0 by chance."""
-    first, second = first + 1, second + 1  # Outliers count as a cluster.
-    in_first, in_second = _pairs(first), _pairs(second)
-    in_both = _pairs(first * (second.max() + 1) + second)
-    by_chance = in_first * in_second / (len(first) * (len(first) - 1))
-    most = (in_first + in_second) / 2
-    return 1.0 if most == by_chance else (in_both - by_chance) / (most - by_chance)
+class Choice:
+    """Decides the answers on a ``sample``, and takes each to all the ``kept`` points of the ``stated``
+    problem.
+    """
+
+    def __init__(self, stated: Problem, kept: Points, sample: Sample, request: Request) -> None:
+        self._stated, self._kept, self._sample, self._request = stated, kept, sample, request
+        self._by_default = replace(request, algorithm=None, stop=None)
+        self._shape: Clustering | None = None
+        self._rows = stated.X[sample.rows]
+
+    def clusterings(self, scales: Scales) -> list[Clustering]:
+        """The consensus by the user's search, and then the alternatives."""
+        with progress.bar("Comparing many clusterings"):
+            views, candidates = self.candidates(scales)
+            if not candidates:
+                return []
+            with threads.one_blas_thread():
+                ensemble = Ensemble(candidates, views)
+                best = self._consensus(ensemble, views[0])
+                partitions = [best, *ensemble.alternatives(best, MOST_ALTERNATIVES)]
+                partitions = [self._sample.with_islands_apart(labels) for labels in partitions]
+                first, *others = [self._answer(labels, ensemble, views) for labels in partitions]
+        alternatives = [self._briefly(other) for other in others]  # First, so that Ctrl-C loses nothing.
+        return [self._search(first, self._request), *alternatives]
+
+    def candidates(self, scales: Scales) -> tuple[list[View], list[Candidate]]:
+        """The views of the sample, and the candidates whose k the rules allow."""
+        with threads.one_blas_thread():
+            views = views_of(self._rows, scales)
+            found = candidates_in(views, self._sample.wanted)
+        # k-means reads coordinates, so it cannot follow the shape metric.
+        if views[0].points.shape[1] <= FEW_DIMENSIONS and not isinstance(self._request.algorithm, KMeans):
+            found.append(self._shape_candidate(views[0]))
+        asked = self._request.asked
+        rules = asked.rules.among(self._kept.rows, asked.rules.max_size)
+        levels = {one.n_clusters for one in found} & set(self._sample.allowed)
+        levels = {k for k in levels if not first_contradiction(rules, asked.with_clusters(k))}
+        return views, [one for one in found if one.n_clusters in levels]
+
+    def crispness_of(self, clustering: Clustering) -> float:
+        """The silhouette in the shape metric, if these are the clusters that were found there; or else 0."""
+        if self._shape is None:
+            return 0.0
+        first, second = (one.result.labels[self._sample.rows] for one in (clustering, self._shape))
+        return self._shape.result.score if agreement(first, second) >= SAME else 0.0
+
+    def by_levels(self, preparation: Preparation, unrelated: Ints, briefly: bool) -> list[Clustering]:
+        """The groups of the first ``unrelated`` column whose values could be the clusters, if there is one."""
+        rows, owners = self._rows, preparation.owners
+        for column in unrelated[owners[unrelated] < 0].tolist():
+            columns = np.append(column, np.flatnonzero(owners == column))
+            _, levels, sizes = np.unique(rows[:, columns], axis=0, return_inverse=True, return_counts=True)
+            if len(sizes) in self._sample.wanted and sizes.min() >= FEWEST_ROWS:
+                scaling = Scales(rows, owners, np.delete(np.arange(rows.shape[1]), columns)).even()
+                answer = _Answer.straight(levels, rows, scaling)
+                found = self._briefly(answer) if briefly else self._search(answer, self._request)
+                note = f"The clusters are just the values of column {preparation.label(column)}."
+                return [replace(found, evidence="none", notes=(note,))] if found.result.feasible else []
+        return []
+
+    def _consensus(self, ensemble: Ensemble, view: View) -> Labels:
+        """Points on a border agree little with either side, and may form a cluster that no candidate has."""
+        asked = self._sample.specification()
+        labels = consensus(ensemble, view, asked, self._request.seed)
+        k = max(self._sample.wanted[0], int(np.count_nonzero(ensemble.stability(labels) >= _DISSOLVED)))
+        fewer = replace(asked, max_clusters=k)
+        if k > labels.max() or first_contradiction(asked.rules, fewer):
+            return labels
+        return consensus(ensemble, view, fewer, self._request.seed)
+
+    def _shape_candidate(self, view: View) -> Candidate:
+        """The clusters of all rows in the shape metric, since a sample would thin out their curves."""
+        self._shape = _whole(
+            search(self._stated, self._kept, Geometry("shape", view.scaling), self._by_default)
+        )
+        result = self._shape.result
+        labels = np.unique(result.labels[self._sample.rows].clip(0), return_inverse=True)[1]
+        return Candidate(numbered(labels)[0], "shape", view, result.score)
+
+    def _answer(self, labels: Labels, ensemble: Ensemble, views: list[View]) -> _Answer:
+        """In the simplest geometry that shows ``labels``: straight lines, the shape metric, or a learned one."""
+        backers, stability, usual = ensemble.backers(labels), ensemble.stability(labels), views[0]
+        silhouettes = silhouette_samples(usual.points, labels)
+        if silhouettes.mean() >= _GOOD and np.mean(silhouettes > 0) >= (1 + SAME) / 2:
+            straight = _Answer.straight(labels, self._rows, usual.scaling, stability)
+            return replace(straight, otherwise=partial(_learned, labels, backers, stability))
+        for one in backers:
+            is_same = one.n_clusters == labels.max() + 1 and one.family == "shape"
+            if is_same and agreement(labels, one.labels) >= SAME:
+                return _Answer(labels, Geometry("shape", usual.scaling), stability)
+        return _learned(labels, backers, stability)
+
+    def _briefly(self, answer: _Answer) -> Clustering:
+        is_shape = answer.geometry.name == "shape"
+        return _whole(
+            self._search(answer, self._by_default if is_shape else replace(self._by_default, stop=_BRIEF))
+        )
+
+    def _search(self, answer: _Answer, request: Request) -> Clustering:
+        """The search of all rows, at the answer's level and in its geometry."""
+        if (
+            answer.geometry.name == "shape"
+            and self._shape
+            and request.algorithm is None
+            and request.stop is None
+        ):
+            found = self._shape
+        else:
+            at_its_level = replace(request, asked=request.asked.with_clusters(int(answer.labels.max()) + 1))
+            guess = None if answer.geometry.name == "shape" else answer.guess
+            try:
+                found = search(self._stated, self._kept, answer.geometry, at_its_level, guess)
+            except (
+                ValueError
+            ):  # The rules, or the rows that are equal in this geometry, allow only another k.
+                found = search(self._stated, self._kept, answer.geometry, request, guess)
+        is_complete = found.result.stop_reason != "interrupted"
+        if (
+            answer.otherwise
+            and is_complete
+            and agreement(found.result.labels[self._sample.rows], answer.labels) < SAME
+        ):
+            return self._search(answer.otherwise(), request)
+        return replace(found, stability=self._carried_over(answer, found.result.labels))
+
+    def _carried_over(self, answer: _Answer, labels: Labels) -> Floats | None:
+        """For each final cluster: the stability of the sample's that is most like it, times that likeness."""
+        if answer.stability is None:
+            return None
+        k, final = int(labels.max()) + 1, labels[self._sample.rows]
+        final, first = final[final >= 0], answer.labels[final >= 0]
+        shared = np.zeros((k, len(answer.stability)))
+        np.add.at(shared, (final, first), 1)
+        return answer.stability[shared.argmax(axis=1)] * best_matches(final, first, k)
 
 
-def _pairs(labels: Labels) -> float:
-    sizes = np.bincount(labels)
-    return float(sizes @ (sizes - 1))
+def _learned(labels: Labels, backers: list[Candidate], stability: Floats) -> _Answer:
+    """In one of the two views that back ``labels`` most, and named after the family that does."""
+    view, model = learned(labels, list(dict.fromkeys(one.view for one in backers))[:2])
+    name = next((one.family for one in backers if one.family != "shape"), "graph")
+    spread = float(view.points[:, 0].std())
+    return _Answer(
+        labels, Geometry(name, view.scaling, view.components, model, spread, view=view.words), stability
+    )
 
 
-def _best(candidates: list[Candidate], *families: str) -> Candidate | None:
-    members = [candidate for candidate in candidates if candidate.family in families]
-    return max(members, key=lambda candidate: candidate.merit, default=None)
+def straight_lines(scaling: Scaling) -> Geometry:
+    """Straight lines between the scaled rows."""
+    return Geometry("euclidean") if scaling.keeps_distances else Geometry("scaled", scaling)
 
 
-def _support(candidate: Candidate, votes: list[Candidate]) -> float:
-    """Agreement with the votes, discounted for uncertain borders and for a few points against the rest."""
-    shares = np.bincount(candidate.labels) / len(candidate.labels)
-    balance = -(shares @ np.log(shares)) / np.log(len(shares))
-    agreed = sum(agreement(candidate.labels, vote.labels) for vote in votes)
-    return agreed * candidate.certainty**2 * balance
-
-
-def _resolves(survey: Survey, mixture: Candidate, shape: Candidate) -> bool:
-    """Whether the clusters are Gaussian, with a valley between those that ``shape`` joins."""
-    if mixture.n_clusters > _MOST_RESOLVED:
-        return False
-    if abs(_relative_kurtosis(survey.unrounded, mixture.labels) - 1) > _KURTOSIS_TOLERANCE:
-        return False
-    homes = [np.bincount(shape.labels[mixture.labels == c]).argmax() for c in range(mixture.n_clusters)]
-    joined = [(a, b) for a, b in valleys.neighbouring(survey.points, mixture.labels) if homes[a] == homes[b]]
-    valley = valleys.pooled(valleys.between(survey.unrounded, mixture.labels, joined))
-    return valley.middle <= _SHALLOWEST * valley.flat
-
-
-def _relative_kurtosis(points: Points, labels: Labels) -> float:
-    """Mardia's (1970) kurtosis within the clusters, over that of Gaussian clusters of the same sizes."""
-    width, found, expected = points.shape[1], 0.0, 0.0
-    for cluster, size in enumerate(np.bincount(labels)):
-        members = points[labels == cluster]
-        centred = members - members.mean(axis=0)
-        squares = (centred @ np.linalg.pinv(centred.T @ centred / size) * centred).sum(axis=1)
-        found += (squares**2).sum()
-        expected += size * width * (width + 2) * (size - 1) / (size + 1)
-    return found / expected
-
-
-def _needs_no_learning(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
-    """Whether straight distances show the winner's clusters well, or show as many plainly."""
-    if round_.merit >= _GOOD and agreement(round_.labels, winner.labels) >= _SAME:
-        return round_.n_clusters >= _AS_MANY * winner.n_clusters
-    return _is_plain(survey, round_, winner)
-
-
-def _is_plain(survey: Survey, round_: Candidate, winner: Candidate) -> bool:
-    """Whether round clusters are far apart by more than rounding, and no coarser than the winner."""
-    if round_.merit < _PLAIN or round_.n_clusters < _AS_MANY * winner.n_clusters:
-        return False
-    return evidence.verdict(evidence.significance(survey.unrounded, round_.labels)) != "none"
+def _whole(clustering: Clustering) -> Clustering:
+    """Pass Ctrl-C on from a search that is not the last, whose best so far is no answer."""
+    if clustering.result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    return clustering

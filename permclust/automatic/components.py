@@ -9,26 +9,42 @@ from permclust.metrics.base import Block
 from permclust.metrics.euclidean import Points
 
 _MOST = 50
+_MOST_EXACT = 300  # With more rows and more columns than this, a randomised method is sooner done.
 _BENT = 2  # The axes that bending adds are about as large as the negative ones.
 _ROUNDING = 1e-10  # A component with less than this share of the first one's variance is rounding error.
 
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """The ``centre`` of some points, and a column of ``axes`` for each component, the largest first."""
+    """The ``centre`` of some points, and a column of ``axes`` for each component, the largest first.
+
+    With ``by_direction``, a point's coordinates are scaled to length 1.
+    """
 
     centre: Points
     axes: Points
+    by_direction: bool = False
 
     def transform(self, points: Points) -> Points:
         """The coordinates of ``points`` along the axes."""
-        return (points - self.centre) @ self.axes
+        return self.finished((points - self.centre) @ self.axes)
+
+    def finished(self, coordinates: Points) -> Points:
+        """`transform`, given the products with the axes."""
+        if not self.by_direction:
+            return coordinates
+        return coordinates / np.linalg.norm(coordinates, axis=1, keepdims=True).clip(_ROUNDING)
 
 
 def principal(points: Points) -> Components:
     """The leading components of ``points``, of which some differ."""
     centre = points.mean(axis=0)
     centred = points - centre
+    if min(points.shape) > _MOST_EXACT:
+        from sklearn.utils.extmath import randomized_svd
+
+        _, roots, axes = randomized_svd(centred.astype(np.float32), _MOST, n_iter=3, random_state=0)
+        return Components(centre, axes[roots**2 > _ROUNDING * roots[0] ** 2].T.astype(np.float64))
     if points.shape[1] <= len(points):
         return Components(centre, _leading_eigenpairs(centred.T @ centred)[1])
     squares, vectors = _leading_eigenpairs(centred @ centred.T)

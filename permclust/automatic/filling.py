@@ -24,10 +24,14 @@ _BLOCK_CELLS = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Filling:
-    """The ``donors`` are rows of the data, with their own gaps. ``medians`` serve where no neighbour can."""
+    """The ``donors`` are rows of the data, with their own gaps. ``medians`` serve where no neighbour can.
+
+    So many of the nearest donors are ``asked`` for a cell.
+    """
 
     donors: Points
     medians: Points
+    asked: int = _ASKED
 
     def transform(self, rows: Points) -> Points:
         """``rows`` with no gap. What a row is given depends on that row alone."""
@@ -35,7 +39,7 @@ class Filling:
             return rows
         incomplete = np.flatnonzero(np.isnan(rows).any(axis=1))
         filled, neighbours = rows.copy(), _Neighbours(self.donors, self.medians)
-        asked = min(_ASKED, math.ceil(len(self.donors) / _DONORS_PER_ASKED))
+        asked = min(self.asked, math.ceil(len(self.donors) / _DONORS_PER_ASKED))
         step = 1 + _BLOCK_CELLS // max(len(self.donors), _NEIGHBOURS * rows.shape[1])
 
         def fill(start: int) -> None:

@@ -1,21 +1,18 @@
 """A fitted geometry: plain arrays that take any rows to the space in which they are clustered."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 
 from permclust import threads
-from permclust.automatic.centres import Centres
-from permclust.automatic.communities import Communities
 from permclust.automatic.completion import Completion
 from permclust.automatic.components import Components
-from permclust.automatic.mixtures import WIDTH, Mixture
+from permclust.automatic.mixtures import WIDTH
 from permclust.automatic.projection import Projection
 from permclust.automatic.scaling import Scaling
 from permclust.metrics.euclidean import Points
 from permclust.metrics.on_demand import ROWS_AT_ONCE
-from permclust_operators.protocols import Labels
 
 _STRAIGHT_SHARE = 0.02  # A trace of straight distance orders the points whose cluster is certain.
 _WORDS = {
@@ -26,6 +23,13 @@ _WORDS = {
     "covariance": "learned from the covariance within clusters",
     "graph": "learned from the communities of the neighbour graph",
 }
+
+
+class Memberships(Protocol):
+    """A model of the clusters."""
+
+    def memberships(self, points: Points, /) -> Points:
+        """A row for each point: the probability that it belongs to each cluster."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +46,18 @@ class Geometry:
         For a learned distance. Points are as far apart as their memberships of the ``model``'s clusters.
     preparation
         The step before all these, for gaps, categories and sparse rows.
+    view
+        What the ``scaling`` and the ``components`` do besides, in words.
     """
 
     name: str
     scaling: Scaling | None = None
     components: Components | None = None
-    model: Centres | Mixture | Communities | None = None
+    model: Memberships | None = None
     #: The standard deviation of the first component.
     spread: float = 1.0
     preparation: Completion | Projection | None = None
+    view: str = ""
 
     @property
     def metric(self) -> str:
@@ -62,9 +69,17 @@ class Geometry:
         """Whether no row can lie far from the rest: memberships are probabilities."""
         return self.model is not None
 
+    def prepared(self, rows: Any) -> Points:
+        """``rows``, fitted or new, as complete rows of numbers."""
+        return rows if self.preparation is None else self.preparation.transform(rows)
+
+    def scaled(self, rows: Any) -> Points:
+        """``rows`` with nothing done to them that was learned from the clusters."""
+        return replace(self, model=None).transform(rows)
+
     def transform(self, rows: Any) -> Points:
         """The coordinates of ``rows``, fitted or new, which may have gaps or be sparse."""
-        points = rows if self.preparation is None else self.preparation.transform(rows)
+        points = self.prepared(rows)
         if self.scaling is None:
             return points
         if len(points) <= ROWS_AT_ONCE:
@@ -87,13 +102,13 @@ class Geometry:
         trace = _STRAIGHT_SHARE / self.spread * points[:, :WIDTH]
         return np.hstack([self.model.memberships(points), trace])
 
-    def likeliest(self, coordinates: Points) -> Labels:
-        """For a learned distance, the model's cluster for each row of `transform`."""
+    def memberships(self, coordinates: Points) -> Points:
+        """For a learned distance, those that are among the rows of `transform`."""
         assert self.components is not None
-        return coordinates[:, : -min(WIDTH, self.components.axes.shape[1])].argmax(axis=1)
+        return coordinates[:, : -min(WIDTH, self.components.axes.shape[1])]
 
     def __str__(self) -> str:
-        words, scaling = _WORDS[self.name], self.scaling
+        words, scaling = _WORDS.get(self.name, f"learned from {self.name}"), self.scaling
         if isinstance(self.preparation, Projection) and self.preparation.by_direction:
             return f"{words}, on {self.preparation.axes.shape[1]} components of the sparse rows' directions"
         if scaling is None:
@@ -102,6 +117,6 @@ class Geometry:
             words += ", with the columns on one scale"
         if logged := np.count_nonzero(scaling.knees):
             words += f" (logarithmic for {logged} with a long tail)"
-        if unrelated := len(scaling.unrelated):
-            words += f", without {unrelated} unrelated column{'s' * (unrelated > 1)} of a few whole values"
+        if self.view:
+            words += f", {self.view}"
         return words

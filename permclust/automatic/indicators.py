@@ -7,6 +7,7 @@ import numpy as np
 
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
+from permclust.reduction.isolation import FEWEST_ROWS
 
 _MOST_LEVELS = 50  # Of one category. It bounds the width where a column is close to an identifier.
 
@@ -41,7 +42,7 @@ def of(values: Points, rows: Rows, categories: Sequence[int]) -> Indicators:
         cells = cells[~np.isnan(cells)]
         levels, first_rows, counts = np.unique(cells, return_index=True, return_counts=True)
         commonest = np.lexsort([first_rows, -counts])[:_MOST_LEVELS]  # The codes' values decide nothing.
-        shared = commonest[counts[commonest] > 1]
+        shared = commonest[counts[commonest] >= np.clip(len(rows) // 20, 2, FEWEST_ROWS)]
         owners += [column] * len(shared)
         codes += levels[shared].tolist()
     return Indicators(columns, np.array(owners, dtype=np.int64), np.array(codes, dtype=np.float64))

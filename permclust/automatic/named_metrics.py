@@ -1,11 +1,13 @@
 """The evidence for clusters that were found in a metric which the user named."""
 
+from typing import Any
+
 import numpy as np
 
 from permclust._support.sparse import is_sparse
-from permclust.automatic import completion, components, evidence, projection, repeats, scaling
-from permclust.automatic.candidates import SAMPLE, Survey
-from permclust.metrics import ALONG_THE_DATA, Gower, haversine
+from permclust.automatic import completion, components, evidence, projection, repeats
+from permclust.automatic.scaling import Scales
+from permclust.metrics import Gower, MetricSetting, haversine
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
 from permclust.problem import Problem
@@ -17,41 +19,43 @@ _MATRIX_SAMPLE = 800  # A precomputed matrix costs the cube of its sample.
 
 def evidence_for(problem: Problem, result: Result) -> evidence.Evidence:
     """Whether the density falls between the clusters of ``result``."""
+    is_crispness = result.metric == "shape" and result.objective in SILHOUETTES
+    return _test(problem, result).verdict(result, result.score if is_crispness else 0.0)
+
+
+def _test(problem: Problem, result: Result) -> evidence.Test:
+    """It reads the columns if there are any: coordinates made from a metric would bend one cloud into
+    valleys.
+    """
     if result.metric == "precomputed":
         genes = some_of(np.arange(problem.n_points), _MATRIX_SAMPLE)
-        distances, labels = problem.distances[np.ix_(genes, genes)], result.labels[problem.rows[genes]]
-        points = components.from_distances(distances) if distances.any() else None
-    else:
-        rows = repeats.rows_that_count(repeats.counted(problem.space.kept.merged()))
-        rows = rows[result.labels[rows] >= 0]
-        sample = some_of(rows, SAMPLE)
-        points, labels = _coordinates(problem, rows, sample), result.labels[sample]
-    if points is None:
-        return "none"
-    gaps = 0.0
-    if result.metric == "shape" and result.objective in SILHOUETTES:
-        gaps = evidence.from_shape(result.score, len(labels))
-    valleys = evidence.significance(points, labels, curved=result.metric in ALONG_THE_DATA)
-    return evidence.verdict(max(gaps, valleys))
+        distances = problem.distances[np.ix_(genes, genes)]
+        return evidence.Test(
+            problem.rows[genes], components.from_distances(distances) if distances.any() else None
+        )
+    kept = problem.space.kept
+    rows = repeats.rows_that_count(repeats.counted(kept.merged()))
+    rows = rows[result.labels[rows] >= 0]
+    sample = some_of(rows, evidence.ROWS)
+    values, owners = coordinates(kept.data.values, kept.metric_setting, rows, sample)
+    if not np.ptp(values, axis=0).any():
+        return evidence.Test(sample, None)
+    scales = Scales(values, owners)
+    is_gower = isinstance(kept.metric_setting, Gower)
+    return evidence.Test.of(sample, values, owners, scales.even() if is_gower else scales.unchanged())
 
 
-def _coordinates(problem: Problem, all_rows: Rows, sample: Rows) -> Points | None:
-    """Principal components of a ``sample`` of rows, or None if they are all equal.
-
-    They come from the columns, since coordinates made from a metric would bend one cloud into valleys.
-    """
-    data, metric = problem.space.kept.data.values, problem.space.kept.metric_setting
-    rows, owners = data[sample], None
+def coordinates(data: Any, metric: MetricSetting, all_rows: Rows, sample: Rows) -> tuple[Points, Rows]:
+    """A ``sample`` of the rows as complete rows of numbers, and their columns' owners as in `Preparation`."""
+    rows = data[sample]
     if is_sparse(data):  # The axes are those of all rows: on a sample alone they would fit its chance.
         rows = projection.of(data[all_rows], by_direction=metric == "cosine").transform(rows)
     elif isinstance(metric, Gower):
         step = completion.of(data, sample, [int(column) for column in metric.categories])
-        rows, owners = step.transform(rows), step.owners
+        return step.transform(rows), step.owners
     elif metric == "haversine":
         rows = _around_their_centre(rows)
-    if not np.ptp(rows, axis=0).any():
-        return None
-    return Survey(rows, scaling.unchanged(rows) if owners is None else scaling.even(rows, owners)).unrounded
+    return rows, np.full(rows.shape[1], -1)
 
 
 def _around_their_centre(places: Points) -> Points:

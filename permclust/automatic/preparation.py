@@ -11,9 +11,11 @@ from permclust._support.sparse import is_sparse
 from permclust._support.words import counted, listed
 from permclust.automatic import completion, projection, repeats
 from permclust.automatic.completion import Completion
+from permclust.automatic.geometry import Geometry
 from permclust.automatic.posing import Clustering, Request
 from permclust.columns import Columns
 from permclust.metrics import CheckedData
+from permclust.metrics.data import mixed_centroids
 from permclust.reduction.points import Points
 from permclust_operators.protocols import Labels
 
@@ -54,11 +56,21 @@ class Preparation:
         if points.are_merged and values is not self._values:  # Filling may have made more rows equal.
             self.points = replace(self.points, are_merged=False).merged().sorted()
 
+    @property
+    def is_projected(self) -> bool:
+        """Whether the prepared columns are the components of sparse rows."""
+        return isinstance(self._step, projection.Projection) and self._step.by_direction
+
+    def label(self, column: int) -> str:
+        """One of the user's columns, as messages call it."""
+        return self._columns.label(column)
+
     def disregard(self, columns: Ints) -> None:
         """Count as empty the rows whose only values are in these prepared ``columns``."""
+        self._unrelated = columns[columns < self._columns.width]
         self.is_empty = np.zeros(self._values.shape[0], dtype=bool)
         if isinstance(self._step, Completion) and has_gaps(self._values):
-            unused = np.union1d(columns[columns < self._columns.width], self._step.left_out)
+            unused = np.union1d(self._unrelated, self._step.left_out)
             self.is_empty = np.delete(np.isnan(self._values), unused, axis=1).all(axis=1)
 
     def undone(self, clustering: Clustering) -> Clustering:
@@ -68,7 +80,7 @@ class Preparation:
         is_rescaled = self._columns.levels if isinstance(self._step, Completion) else self._step.by_direction
         if geometry.name == "euclidean" and is_rescaled:
             geometry = replace(geometry, name="scaled")
-        notes = tuple(self._notes(labels))
+        notes = (*clustering.notes, *self._notes_on_gaps(labels), *self._notes_on_unrelated(geometry))
         return replace(clustering, geometry=geometry, centroids=self._centroids(clustering), notes=notes)
 
     def _centroids(self, clustering: Clustering) -> Floats | None:
@@ -78,20 +90,15 @@ class Preparation:
             return result.centroids
         if is_sparse(self._values):
             return metrics.centroids(self._values, "euclidean", result.labels, self._weights)
-        return np.array([self._centroid(self._values[rows], self._weights[rows]) for rows in result.members])
+        return mixed_centroids(self._values, self._columns.levels, result.labels, self._weights)
 
-    def _centroid(self, values: Floats, weights: Floats) -> Floats:
-        present = ~np.isnan(values)
-        masses = (present * weights[:, None]).sum(axis=0)
-        centroid = np.nansum(values * weights[:, None], axis=0) / np.where(masses > 0, masses, np.nan)
-        for column in self._columns.levels:
-            if masses[column]:
-                rows = present[:, column]
-                centroid[column] = np.bincount(values[rows, column].astype(np.int64), weights[rows]).argmax()
-        return centroid
+    def _notes_on_unrelated(self, geometry: Geometry) -> Iterator[str]:
+        if geometry.scaling is not None and len(unrelated := geometry.scaling.unrelated):
+            names = list(map(self.label, unrelated[unrelated < self._columns.width].tolist()))
+            columns = counted(len(names), "column")
+            yield f"Left out {columns} unrelated to the others: {listed(names, _MOST_LISTED)}."
 
-    def _notes(self, labels: Labels) -> Iterator[str]:
-        """What a user should know about the gaps."""
+    def _notes_on_gaps(self, labels: Labels) -> Iterator[str]:
         if not isinstance(self._step, Completion) or not has_gaps(self._values):
             return
         unlabelled, left_out = self.is_empty & (labels < 0), self._step.left_out

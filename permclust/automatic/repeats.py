@@ -12,7 +12,7 @@ import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust._support.sparse import is_sparse
-from permclust.automatic import scaling
+from permclust.automatic import ties
 from permclust.objectives import Diversity
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.specification import LEAST_DEFAULT_CAP, Specification
@@ -39,7 +39,7 @@ def are_rounded(points: Points) -> bool:
     values = points.data.values
     if is_sparse(values) or not _are_notable(len(points), points.n_rows):
         return False
-    steps = scaling.steps(values[sampling.some_of(points.rows, _ROWS_FOR_STEPS)])
+    steps = ties.steps(values[sampling.some_of(points.rows, _ROWS_FOR_STEPS)])
     probes = sampling.some_of(points.rows[points.weights.counts > 1], _PROBES)
     votes = [_has_adjacent(values, points.rows, row, steps) for row in probes]
     return 2 * sum(votes) > len(votes)

@@ -1,21 +1,18 @@
-"""Decides which columns count, and puts them on one scale if they are in different units."""
+"""Puts the columns on one scale, or leaves them in their own units."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust.metrics.base import Rows
-from permclust.metrics.euclidean import Points
+from permclust._support.arrays import Floats, Ints
 from permclust.metrics.landmarks import FEW_DIMENSIONS
+from permclust.reduction.isolation import FEWEST_ROWS
 
 _UNLIKE = 4  # Spreads that differ by this factor are taken to be in different units.
 _WIDE = 40  # More columns than this are usually one instrument's readings, such as pixels.
 _SKEWED = 1.0  # The usual mark of a highly skewed distribution.
 RANGE_IN_SPREADS = 6  # A Gaussian's range. It keeps a column that is nearly constant from being blown up.
-_FEW_VALUES = 10
-_SEVERAL_GAPS = 4  # Fewer that are all the same, as between three groups in a row, are no sign of rounding.
-_RELATED = 0.1  # The share of another column's variance that a related column explains, beyond chance.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,142 +25,130 @@ class Scaling:
         The columns that are used. The arrays below have an entry for each.
     lows, knees, units
         As in the formula. A knee is 0 where there is no logarithm.
-    steps
-        The precision to which each column was recorded, in the data's units.
     unrelated
-        The columns of a few whole values that were left out.
+        The columns that were left out for saying nothing of the others.
     rescaled
         Whether the columns were given a common spread.
+    as_shares
+        Whether a row then becomes the square roots of its cells' shares, for Hellinger's distance.
     """
 
-    columns: Rows
-    lows: Points
-    knees: Points
-    units: Points
-    steps: Points
-    unrelated: Rows
+    columns: Ints
+    lows: Floats
+    knees: Floats
+    units: Floats
+    unrelated: Ints
     rescaled: bool
+    as_shares: bool = False
 
     @property
     def keeps_distances(self) -> bool:
         """Whether distances are those of the data, up to a factor."""
-        return not (self.rescaled or self.knees.any() or len(self.unrelated))
+        return not (self.rescaled or self.as_shares or len(self.unrelated))
 
-    def transform(self, rows: Points) -> Points:
+    def transform(self, rows: Floats) -> Floats:
         """The scaled columns of ``rows``."""
-        return _logged(rows.take(self.columns, axis=1) - self.lows, self.knees) / self.units
-
-    def unrounded(self, rows: Points, rng: np.random.Generator) -> Points:
-        """``rows`` with each value anywhere within its rounding, which closes the gaps between values."""
-        blurred = rows.copy()
-        blurred[:, self.columns] += self.steps * rng.uniform(-0.5, 0.5, (len(rows), len(self.columns)))
-        return blurred
-
-
-def unchanged(rows: Points) -> Scaling:
-    """The scaling that keeps the distances among ``rows``, of which some differ."""
-    columns = np.flatnonzero(np.ptp(rows, axis=0) > 0)
-    values = rows[:, columns]
-    units = np.full(len(columns), np.ptp(values, axis=0).max())
-    return Scaling(columns, values.min(axis=0), 0 * units, units, steps(values), columns[:0], False)
-
-
-def choose(rows: Points, owners: Rows | None = None) -> Scaling:
-    """The scaling that suits ``rows``, of which some differ. ``owners`` are as in `Preparation`."""
-    owners = np.full(rows.shape[1], -1) if owners is None else owners
-    varying = np.flatnonzero(np.ptp(rows, axis=0) > 0)
-    unrelated = varying[_unrelated(rows[:, varying], owners[varying] >= 0)]
-    columns = np.setdiff1d(varying, unrelated)
-    values, is_measured = rows[:, columns], owners[columns] < 0
-    lows, ranges = values.min(axis=0), np.ptp(values, axis=0)
-    boxed = (values - lows) / ranges  # From 0 to 1, so that no power overflows.
-    if is_measured.all() and not _in_different_units(boxed.std(axis=0) * ranges):
-        units = np.full(len(columns), ranges.max())
-        return Scaling(columns, lows, 0 * units, units, steps(values), unrelated, False)
-    # In few dimensions a skew is more often a small cluster than a long tail, and can be seen as it is.
-    amounts = is_measured & (lows >= 0) & (_skewness(boxed) > _SKEWED) & (is_measured.sum() > FEW_DIMENSIONS)
-    knees = np.where(amounts, boxed.mean(axis=0) * ranges / 2, 0)
-    units = _spreads(_logged(values - lows, knees), owners[columns])
-    return Scaling(columns, lows, knees, units, steps(values), unrelated, True)
-
-
-def even(rows: Points, owners: Rows) -> Scaling:
-    """The scaling that gives every column of ``rows`` one spread, and does no more."""
-    plain = unchanged(rows)
-    units = _spreads(rows[:, plain.columns] - plain.lows, owners[plain.columns])
-    return replace(plain, units=units, rescaled=True)
-
-
-def _spreads(values: Points, owners: Rows) -> Points:
-    """The spread of each column, which starts at 0. A category's indicators together count as one column."""
-    ranges = values.max(axis=0)
-    deviations = (values / ranges).std(axis=0)
-    for category in np.unique(owners[owners >= 0]):
-        deviations[owners == category] = np.linalg.norm(deviations[owners == category])
-    return ranges * np.maximum(deviations, 1 / RANGE_IN_SPREADS)
-
-
-def _logged(values: Points, knees: Points) -> Points:
-    bent = knees > 0
-    if not bent.any():
+        uses_all = len(self.columns) == rows.shape[1]
+        values = (rows if uses_all else rows.take(self.columns, axis=1)) - self.lows
+        if (is_logged := self.knees > 0).any():
+            ratios = np.abs(values) / np.where(is_logged, self.knees, np.inf)
+            np.copysign(np.log1p(ratios, out=ratios), values, out=values, where=is_logged)
+        values /= self.units
+        if self.as_shares:
+            shares = np.abs(values)
+            shares /= shares.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+            np.copysign(np.sqrt(shares, out=shares), values, out=values)
         return values
-    logged = values.copy()
-    logged[:, bent] = np.sign(values[:, bent]) * np.log1p(np.abs(values[:, bent]) / knees[bent])
-    return logged
 
 
-def _in_different_units(spreads: Points) -> bool:
-    if len(spreads) <= _WIDE:
-        return bool(spreads.max() > _UNLIKE * spreads.min())
-    # Some of an instrument's readings hardly vary, so only a few columns far above the rest are a sign.
-    return bool(spreads.max() > _UNLIKE * np.quantile(spreads, 0.9))
+class Scales:
+    """The ways to scale a sample of ``rows``, of which some differ, without the ``unrelated`` columns.
 
-
-def _skewness(values: Points) -> Points:
-    scores = (values - values.mean(axis=0)) / values.std(axis=0)
-    return (scores * scores * scores).mean(axis=0)
-
-
-def steps(values: Points) -> Points:
-    """The precision to which each column was recorded.
-
-    That is the usual gap between its values, if most of several gaps are the same. Otherwise it is the least
-    gap, and at most 1: a wider one is a real gap, and not rounding.
+    ``owners`` are as in `Preparation`. No scaling holds the least or the greatest value, which is one row's.
     """
-    gaps = np.diff(np.sort(values, axis=0), axis=0)
-    gaps[~(gaps > 0)] = np.inf
-    gaps = np.sort(np.vstack([gaps, np.full(values.shape[1], np.inf)]), axis=0)
-    n_gaps = np.isfinite(gaps).sum(axis=0)
-    usual = gaps[(n_gaps - 1).clip(0) // 2, np.arange(values.shape[1])]
-    are_regular = (2 * np.isclose(gaps, usual, atol=0).sum(axis=0) > n_gaps) & (n_gaps >= _SEVERAL_GAPS)
-    return np.where(are_regular, usual, gaps[0].clip(max=1.0))
+
+    def __init__(self, rows: Floats, owners: Ints | None = None, unrelated: Ints | None = None) -> None:
+        self._rows = rows
+        self._unrelated = np.zeros(0, np.int64) if unrelated is None else unrelated
+        self._columns = np.setdiff1d(np.flatnonzero(np.ptp(rows, axis=0) > 0), self._unrelated)
+        self._owners = np.full(len(self._columns), -1) if owners is None else owners[self._columns]
+        self._lows, self._ranges = _ends(rows[:, self._columns])
+        boxed = self.by_range().transform(rows)  # About 0 to 1, so that no power overflows.
+        self._means, self._deviations, self._skews = _moments(boxed)
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether any column that is used is the indicator of a level."""
+        return bool((self._owners >= 0).any())
+
+    @property
+    def are_in_one_unit(self) -> bool:
+        """Whether the columns are measurements whose spreads are alike."""
+        spreads = self._deviations * self._ranges
+        # Some of an instrument's readings hardly vary, so only a few columns far above the rest are a sign.
+        usual = spreads.min() if len(spreads) <= _WIDE else np.quantile(spreads, 0.9)
+        return not self.has_categories and bool(spreads.max() <= _UNLIKE * usual)
+
+    def unchanged(self) -> Scaling:
+        """The scaling that keeps the distances."""
+        return self._scaling(np.full(len(self._columns), self._ranges.max()))
+
+    def shares(self) -> Scaling:
+        """The scaling in which a row's total does not count, as for counts or a spectrum."""
+        return replace(self.unchanged(), lows=0 * self._lows, as_shares=True)
+
+    def by_range(self) -> Scaling:
+        """The scaling in which each column runs from about 0 to 1."""
+        return self._scaling(self._ranges, rescaled=True)
+
+    def even(self) -> Scaling:
+        """The scaling that gives every column one spread, and does no more."""
+        return self._scaling(self._ranges * self._spreads(self._deviations), rescaled=True)
+
+    def logged(self) -> Scaling:
+        """Like `even`, after taking the logarithms of amounts that have a long tail."""
+        is_measured = self._owners < 0
+        # In few dimensions a skew is more often a small cluster than a long tail, and can be seen as it is.
+        are_amounts = is_measured & (self._lows >= 0) & (is_measured.sum() > FEW_DIMENSIONS)
+        is_logged = are_amounts & (self._skews > _SKEWED) & (self._means > 0)
+        if not is_logged.any():
+            return self.even()
+        knees = np.where(is_logged, self._means * self._ranges / 2, 0)
+        ranges = np.where(is_logged, np.log1p(2 / np.where(is_logged, self._means, 1)), self._ranges)
+        boxing = replace(self._scaling(ranges, rescaled=True), knees=knees)
+        deviations = boxing.transform(self._rows).std(axis=0)
+        return replace(boxing, units=ranges * self._spreads(deviations))
+
+    def usual(self) -> Scaling:
+        """`unchanged` if the columns seem to be in one unit, and otherwise `logged`."""
+        return self.unchanged() if self.are_in_one_unit else self.logged()
+
+    def _scaling(self, units: Floats, rescaled: bool = False) -> Scaling:
+        return Scaling(self._columns, self._lows, 0 * units, units, self._unrelated, rescaled)
+
+    def _spreads(self, deviations: Floats) -> Floats:
+        """As shares of the ranges. A category's indicators together count as one column."""
+        spreads = deviations.copy()
+        for category in np.unique(self._owners[self._owners >= 0]):
+            indicators: NDArray[np.bool_] = self._owners == category
+            spreads[indicators] = np.linalg.norm(deviations[indicators])
+        return np.maximum(spreads, 1 / RANGE_IN_SPREADS)
 
 
-def _unrelated(values: Points, is_indicator: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Marks the columns of a few whole values that say nothing of any other, among enough measurements.
-
-    Such a column, a year or a batch, would cut every cluster into slices. A category is always kept.
-    """
-    n, width = values.shape
-    found = np.zeros(width, dtype=bool)
-    if np.count_nonzero(~is_indicator) > _WIDE:
-        return found
-    boxed = (values - values.min(axis=0)) / np.ptp(values, axis=0)
-    scores = (boxed - boxed.mean(axis=0)) / boxed.std(axis=0)
-    n_measurements = 0
-    for column in np.flatnonzero(~is_indicator):
-        levels, groups, sizes = np.unique(values[:, column], return_inverse=True, return_counts=True)
-        if len(levels) > min(_FEW_VALUES, n / 2) or not _on_a_grid(levels):
-            n_measurements += 1
-            continue
-        sums = np.eye(len(levels))[:, groups] @ np.delete(scores, column, axis=1)
-        explained = (sums**2 / sizes[:, None]).sum(axis=0) / n
-        by_chance = 3 * len(levels) / n  # The mean by chance is a third of this.
-        found[column] = (explained < _RELATED + by_chance).all()
-    return found & (n_measurements >= max(2, found.sum()))
+def _ends(values: Floats) -> tuple[Floats, Floats]:
+    """For each column, the mean of its few lowest values, and how far above that its few highest lie."""
+    few = max(1, min(FEWEST_ROWS, len(values) // 2))
+    columns = np.sort(np.ascontiguousarray(values.T))
+    offsets_low = columns[:, :few] - columns[:, :1]
+    offsets_high = columns[:, -few:] - columns[:, :1]
+    lows = columns[:, 0] + offsets_low.mean(axis=1)
+    return lows, (offsets_high - offsets_low).mean(axis=1)
 
 
-def _on_a_grid(levels: Points) -> bool:
-    """Whether sorted ``levels`` are whole numbers, or were before a change of units."""
-    in_steps = (levels - levels[0]) / np.diff(levels).min()
-    return not (levels % 1).any() or np.allclose(in_steps, np.rint(in_steps))
+def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, standard deviation and skewness of each column. It overwrites ``values``."""
+    means = values.mean(axis=0)
+    values -= means
+    deviations = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
+    cubes = np.einsum("ij,ij,ij->j", values, values, values) / len(values)
+    return means, deviations, cubes / deviations**3

@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 from scipy.special import rel_entr
 
-from permclust.automatic.centres import means_of
 from permclust.automatic.mixtures import WIDTH
+from permclust.clusters.lloyd import means_of
 from permclust.metrics.euclidean import Points
 from permclust_operators.protocols import Labels
 

@@ -12,6 +12,7 @@ def assign(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="What permclust cluster --save wrote.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="A table with the columns that were clustered.")],
     output: options.Output = None,
+    confidence: options.Confidence = False,
     as_json: options.Json = False,
     **dialect: Any,
 ) -> None:
@@ -26,7 +27,7 @@ def assign(
     saved = load(model)
     reading = ReadOptions(matrix=saved.data.metric == "precomputed", **dialect)
     found = Assignments(new, source.read(new, reading, saved.layout_of_files()), saved)
-    wrote = "" if output is None else outputs.write_rows(output, found.table, found.labels)
+    wrote = "" if output is None else found.write(output, confidence)
     if as_json:
         print_json(found.as_dict())
     else:

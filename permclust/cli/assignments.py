@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from permclust._support.words import counted, listed
-from permclust.cli import source
+from permclust.cli import outputs, source
 from permclust.metrics import can_be_placed
 from permclust.model import Model
+from permclust.model.model import BELONGS
 from permclust.tables import Table
 
 #: Raised when a key of the command's JSON is removed or changes its meaning.
@@ -23,12 +24,31 @@ class Assignments:
         metric = model.data.metric
         rows = np.flatnonzero(can_be_placed(table.points, metric))
         self.labels = np.full(len(table.points), -1)
+        self.confidence, self.far = np.zeros(len(table.points)), rows[:0]
         try:
             source.check_gaps(table, metric)
             if len(rows):
-                self.labels[rows] = model.predict(model.read(table.points[rows], is_encoded=True))
+                new = model.read(table.points[rows], is_encoded=True)
+                self.labels[rows] = labels = model.predict(new)
+                if model.can_judge:
+                    self.confidence[rows], belongs = model.judge(new, labels)
+                    self.far = rows[(belongs < BELONGS) & (labels >= 0)]
         except ValueError as error:
             raise ValueError(f"{path}: {source.in_lines(str(error), table, rows)}") from None
+
+    def write(self, path: str, with_confidence: bool) -> str:
+        """Write the rows with their clusters. Returns what the summary should say."""
+        return outputs.write_rows(path, self.table, self.labels, self.confidence if with_confidence else None)
+
+    @property
+    def far_rows(self) -> str:
+        """The rows that got a cluster though they are far from all, in words, or ""."""
+        lines = listed([str(line) for line in self.table.lines[self.far].tolist()])
+        return (
+            f"{counted(len(self.far), 'row')} far from every cluster: line{'s' * (len(self.far) > 1)} {lines}"
+            if lines
+            else ""
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -51,6 +71,7 @@ class Assignments:
         """The summary of ``permclust assign``, as labels and their text."""
         rows = [
             ("assigned", f"{counted(len(self.labels), 'point')}: {self}"),
+            ("far", self.far_rows),
             ("missing", missing_cells(self.table)),
             ("wrote", wrote),
             *(("note", note) for note in self.notes),
@@ -63,6 +84,8 @@ class Assignments:
         return {
             "version": JSON_VERSION,
             "labels": self.labels.tolist(),
+            "confidence": self.confidence.round(3).tolist(),
+            "far": self.far.tolist(),
             "n_clusters": k,
             "sizes": np.bincount(self.labels[self.labels >= 0], minlength=k).tolist(),
             "missing_cells": int(np.isnan(self.table.points).sum()),

@@ -41,6 +41,7 @@ def cluster(
     standardise: Annotated[
         bool, search("Give each column mean 0 and variance 1.", "--standardise", "--standardize")
     ] = False,
+    noise: Annotated[bool, search("Label background noise -1.", "--noise")] = False,
     algorithm: Annotated[str, search(f"One of {', '.join(ALGORITHMS)}.", metavar="NAME")] = "default",
     evaluations: Annotated[
         int | None, search("Stop after this many evaluations.", min=1, metavar="N")
@@ -51,7 +52,11 @@ def cluster(
         int, search("Above this size of distance matrix, a sample is searched.", min=1, metavar="MiB")
     ] = 1024,
     output: options.Output = None,
+    confidence: options.Confidence = False,
     save: Annotated[str | None, writing("Keep the model, for permclust assign.", metavar="MODEL")] = None,
+    save_rows: Annotated[
+        bool, writing("Keep the rows in the model, for exact predictions.", "--save-rows")
+    ] = False,
     alternative: Annotated[
         int | None, writing("Use this alternative from the summary's list.", min=1, metavar="N")
     ] = None,
@@ -107,6 +112,9 @@ def cluster(
         cannot_link=cannot_link,
         output=output,
         save=save,
+        save_rows=save_rows,
+        noise=noise,
+        confidence=confidence,
         alternative=alternative,
         plot=plot,
         as_json=as_json,

@@ -59,11 +59,14 @@ def _example(profile: Profile, table: Table) -> str:
 
 
 def _in_words(trait: Trait) -> str:
+    shares = f"in {trait.share:.0%}, against {trait.share_elsewhere:.0%} of the others"
     if trait.low is None or trait.high is None:
-        return f"{trait.typical} in {trait.share:.0%}, against {trait.share_elsewhere:.0%} of the others"
+        return f"{trait.typical} {shares}"
     typical, overall = float(trait.typical), float(trait.overall)
     detail = (trait.high - trait.low) or abs(typical - overall)
     low, high = _number(trait.low, detail), _number(trait.high, detail)
+    if typical == overall:
+        return f"{low} {shares}" if low == high else f"{low} to {high} {shares}"
     usual = "" if low == high else f"mostly {low} to {high}; "
     return f"{trait.kind}, {_number(typical, detail)} ({usual}{_number(overall, detail)} overall)"
 

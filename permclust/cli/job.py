@@ -1,6 +1,7 @@
 """What ``permclust cluster`` does: check, read, search, write and print."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -35,6 +36,9 @@ class Job:
     cannot_link: str | None
     output: str | None
     save: str | None
+    save_rows: bool
+    noise: bool
+    confidence: bool
     alternative: int | None
     plot: str | None
     as_json: bool
@@ -54,16 +58,17 @@ class Job:
         model, result = found.model, found.result
         try:
             if self.output is not None:
-                found.written.append(outputs.write_rows(self.output, table, result.labels))
+                confidence = model.confidence if self.confidence else None
+                found.written.append(outputs.write_rows(self.output, table, result.labels, confidence))
             if self.save is not None:
-                models.save(model, self.save)
+                with warnings.catch_warnings(record=True, action="always") as caught:
+                    models.save(model, self.save, self.save_rows)
+                found.warnings += [f"{str(one.message).capitalize()}." for one in caught]
                 found.written.append(self.save)
             if new is not None:
                 found.classified = Assignments(str(self.classify), new, model)
                 if self.classify_output is not None:
-                    found.written.append(
-                        outputs.write_rows(self.classify_output, new, found.classified.labels)
-                    )
+                    found.written.append(found.classified.write(self.classify_output, self.confidence))
             if self.plot is not None and not found.interrupted:
                 outputs.save_plot(self.plot, model, table)
                 found.written.append(self.plot)
@@ -79,6 +84,8 @@ class Job:
     def _check(self) -> None:
         if self.classify_output is not None and self.classify is None:
             raise ValueError("--classify-output needs --classify, with the file of new points")
+        if self.save_rows and self.save is None:
+            raise ValueError("--save-rows needs --save, with the name of the model")
         if self.alternative is not None and self.metric != "auto":
             raise ValueError("--alternative needs --metric auto, since only that offers any")
         if "-" in (self.save, self.must_link, self.cannot_link):
@@ -96,7 +103,12 @@ class Job:
         with source.in_the_users_terms(table):
             asked = self.specify(len(table.points), **pairs)
             return Request(
-                asked, plug_ins.algorithm(self.algorithm, {}), stop, self.seed, sys.stderr.isatty()
+                asked,
+                plug_ins.algorithm(self.algorithm, {}),
+                stop,
+                self.seed,
+                sys.stderr.isatty(),
+                self.noise,
             )
 
     def _with_metric(self, table: Table, request: Request) -> tuple[Table, str]:

@@ -47,6 +47,9 @@ Output = Annotated[
         metavar="OUT",
     ),
 ]
+Confidence = Annotated[
+    bool, writing("Add the chance that each label is right to the output.", "--confidence")
+]
 Json = Annotated[bool, writing("Print one JSON object instead of the summary.", "--json")]
 _DIALECT = {
     "header": (

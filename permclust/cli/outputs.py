@@ -70,12 +70,14 @@ def _same(output: str, source: str) -> bool:
     return False
 
 
-def write_rows(path: str, table: "Table", labels: Iterable[int]) -> str:
+def write_rows(
+    path: str, table: "Table", labels: Iterable[int], confidence: Iterable[float] | None = None
+) -> str:
     """`write_table`, with its progress shown on a terminal. Returns what the summary should say."""
     from permclust.tables import write_table
 
     with progress.shown(sys.stderr.isatty() and path != "-"):
-        column = write_table(path, table, labels)
+        column = write_table(path, table, labels, confidence)
     return "" if path == "-" else f"{path}, with the column {column!r}"
 
 
@@ -97,16 +99,23 @@ def save_plot(path: str, model: "Model", table: "Table") -> None:
 
     values, names, levels = table.points, table.columns, model.data.columns.levels
     scaling = model.geometry.scaling if model.geometry else None
-    if len(names) > _PLANE and scaling is not None and not levels and len(scaling.columns) > 1:
+    if (
+        len(names) > _PLANE
+        and scaling is not None
+        and scaling.columns.max() < len(names)
+        and len(scaling.columns) > 1
+    ):
         # A projection of the raw columns would show only the largest.
         names = [names[column] for column in scaling.columns]
-        is_projected = len(names) > _PLANE
-        values = scaling.transform(model.standardised(values)) if is_projected else values[:, scaling.columns]
+        is_projected, levels = len(names) > _PLANE, {}
+        values = model.unlearned(model.standardised(values)) if is_projected else values[:, scaling.columns]
     elif len(names) > _PLANE:
         values = model.standardised(values)
     data = CheckedData(values, Columns(len(names), tuple(names), levels), model.data.metric)
     figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
-    scatter.draw(data, model.result, figure.subplots())
+    scatter.draw(
+        data, model.result, figure.subplots(), confidence=model.confidence, stability=model.stability
+    )
     save_figure(path, figure)
 
 

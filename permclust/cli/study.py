@@ -19,7 +19,7 @@ from permclust.columns.places import latitude_first
 from permclust.columns.selection import find
 from permclust.experiment import Experiment, grid
 from permclust.metrics import CheckedData
-from permclust.model.model import standardisation_of
+from permclust.model.fitting import standardisation_of
 from permclust.reduction.points import Points
 from permclust.tables import ReadOptions, Table, read_table
 from permclust.tables.grid import as_cell, written

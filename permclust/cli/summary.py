@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from permclust._support.arrays import Ints
-from permclust._support.words import listed
+from permclust._support.words import counted, listed
 from permclust.cli import descriptions
 from permclust.cli.assignments import JSON_VERSION, Assignments, left_out_columns, missing_cells
 from permclust.cli.console import in_options
@@ -16,6 +16,7 @@ from permclust.model import Model
 from permclust.result import EVIDENCE, LEARNED, Result
 from permclust.tables import Table
 
+_SURE = 0.8
 _DISTANCES = {
     "haversine": "along the Earth's surface, in kilometres",
     "gower": "Gower's: the mean difference over the cells that both rows have",
@@ -36,6 +37,7 @@ class Findings:
     interrupted: bool
     classified: Assignments | None = None
     written: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def result(self) -> Result:
@@ -52,8 +54,10 @@ class Findings:
         """The reason for each column that was not used."""
         geometry = self.model.geometry
         unrelated: list[int] = geometry.scaling.unrelated.tolist() if geometry and geometry.scaling else []
-        reason = "a few whole values, unrelated to the other columns"
-        return self.table.left_out | {self.table.columns[column]: reason for column in unrelated}
+        reason = "unrelated to the other columns"
+        return self.table.left_out | {
+            name: reason for column, name in enumerate(self.table.columns) if column in unrelated
+        }
 
     @property
     def columns(self) -> list[str]:
@@ -64,7 +68,7 @@ class Findings:
     @property
     def notes(self) -> list[str]:
         """All that a user should know about the reading and the answer."""
-        notes = [*self.table.notes, *map(in_options, self.result.notes)]
+        notes = [*self.table.notes, *map(in_options, self.result.notes), *self.warnings]
         geometry = self.model.geometry
         is_rescaled = self.standardised or (geometry is not None and geometry.scaling is not None)
         if not is_rescaled and not self.table.categories:
@@ -77,6 +81,7 @@ class Findings:
     def as_rows(self) -> list[tuple[str, str]]:
         """The summary, as labels and their text."""
         table, result = self.table, self.result
+        stability = self.model.stability
         picked = f" (alternative {self.picked})" if self.picked else ""
         rows = [
             ("clusters", f"{result.n_clusters}, among {len(table.points):,} points{picked}"),
@@ -85,6 +90,8 @@ class Findings:
             ("value" if result.minimised else "score", _value(result)),
             ("feasible", "" if result.feasible else "no: these clusters break a rule; see the note"),
             ("sizes", listed([str(size) for size in result.sizes])),
+            ("stability", "" if stability is None else listed([f"{one:.2f}" for one in stability])),
+            ("doubtful", self._doubtful()),
             ("outliers", self._outliers()),
             ("medoids", "" if result.medoids is None else self._lines(result.medoids)),
             (
@@ -102,7 +109,7 @@ class Findings:
             if number != self.picked:
                 rows.append(("or", f"--alternative {number}: {_outline(other)}"))
         if self.classified:
-            rows.append(("new", str(self.classified)))
+            rows += [("new", text) for text in (str(self.classified), self.classified.far_rows) if text]
         return (
             rows
             + [("wrote", text) for text in self.written if text]
@@ -112,6 +119,11 @@ class Findings:
     def _totals(self) -> list[float]:
         """The weight of each cluster."""
         return np.bincount(self.result.labels + 1, self.table.weights)[1:].tolist()
+
+    def _doubtful(self) -> str:
+        confidence = self.model.confidence[self.result.labels >= 0]
+        points = counted(int(np.count_nonzero(confidence < _SURE)), "point")
+        return f"{points} with a confidence below {_SURE:.0%}; the mean is {confidence.mean():.0%}"
 
     def _outliers(self) -> str:
         outliers = self.result.outliers
@@ -144,6 +156,8 @@ class Findings:
             **_partition(result),
             "objective": result.objective,
             "minimised": result.minimised,
+            "confidence": self.model.confidence.round(3).tolist(),
+            "stability": None if self.model.stability is None else self.model.stability.round(3).tolist(),
             "outliers": result.outliers.tolist(),
             "weights": None if table.weights is None else self._totals(),
             "centroids": self._centroids(),
@@ -161,6 +175,7 @@ class Findings:
             "alternative": self.picked,
             "alternatives": [_partition(other) for other in self.alternatives],
             "new_labels": self.classified.labels.tolist() if self.classified else None,
+            "new_confidence": self.classified.confidence.round(3).tolist() if self.classified else None,
         }
 
 

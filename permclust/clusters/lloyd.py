@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from permclust._support.arrays import Floats, plain
+from permclust_operators.adoption import fill_centres
 from permclust_operators.protocols import Labels
 
 _MOST_STEPS = 30  # They need not end in every metric, and the last of many change little.
@@ -18,3 +20,11 @@ def lloyd_steps(labels: Labels, nearest_centres: Callable[[Labels], Labels]) -> 
             break
         steps.append(step)
     return steps
+
+
+def means_of(points: Floats, labels: Labels) -> Floats:
+    """The mean of each cluster."""
+    k = int(labels.max()) + 1
+    means = np.empty((k, points.shape[1]))
+    fill_centres(plain(points), np.ones(len(points)), plain(labels), means, np.empty(k))
+    return means

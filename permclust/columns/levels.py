@@ -12,6 +12,8 @@ from permclust._support.arrays import Floats
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-][0-9]{1,3})?")
 _TRUTH_VALUES = {"false": Decimal(0), "true": Decimal(1)}
+#: What a saved model calls a level that is too rare to be named.
+WITHHELD = "(rare)"
 FEW_CODES = 10  # Text may well spell this many numbers and still be a category, such as a rating.
 
 

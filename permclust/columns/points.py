@@ -123,6 +123,8 @@ def _coordinates(table: TypedTable, column: int, name: str, like: Layout, layout
         return table.matrix([column])
     order = layout.orders[own_name] = like.orders[name]
     codes, found = table.codes(column, order)
+    if levels.WITHHELD in order:  # Any level that is not known may be that one.
+        return np.where(codes < len(order), codes, np.nan)
     if len(found) > len(order):
         row = int(np.argmax(codes == len(order)))
         raise table.refusal(

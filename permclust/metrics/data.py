@@ -1,5 +1,6 @@
 """A user's data, checked for what its metric needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,3 +99,29 @@ def centroids(values: Any, metric: MetricSetting, labels: Ints, weights: Floats)
     means = np.empty((k, points.shape[1]))
     fill_centres(plain(points), plain(weights), plain(labels), means, np.empty(k))
     return haversine.places(means) if metric == "haversine" else means
+
+
+def mixed_centroids(
+    values: Floats, categories: Iterable[int], labels: Ints, weights: Floats, fewest: int = 1
+) -> Floats:
+    """Each cluster's mean over the cells present, or its commonest level.
+
+    NaN without the ``fewest`` cells.
+    """
+    k, is_present = int(labels.max()) + 1, ~np.isnan(values)
+    sums, masses, counts = (np.empty((k, values.shape[1])) for _ in range(3))
+    fill_centres(np.where(is_present, values, 0), plain(weights), plain(labels), sums, np.empty(k))
+    fill_centres(is_present.astype(np.float64), plain(weights), plain(labels), masses, np.empty(k))
+    fill_centres(
+        is_present.astype(np.float64), np.ones(len(labels)), plain(labels), counts, sizes := np.empty(k)
+    )
+    has_enough = (masses > 0) & (np.rint(counts * sizes[:, None]) >= fewest)
+    means = sums / np.where(has_enough, masses, np.nan)
+    for column in categories:
+        rows = np.flatnonzero(is_present[:, column] & (labels >= 0))
+        codes = values[rows, column].astype(np.int64)
+        n_levels = int(codes.max(initial=0)) + 1
+        pairs, places = np.unique(labels[rows] * n_levels + codes, return_inverse=True)
+        lightest_first = pairs[np.lexsort([-pairs, np.bincount(places, weights[rows])])]
+        means[lightest_first // n_levels, column] = lightest_first % n_levels  # The last assignment stands.
+    return np.where(has_enough, means, np.nan)

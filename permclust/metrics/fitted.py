@@ -23,7 +23,8 @@ _FARTHEST = 1e150  # Its square can be held.
 class FittedMetric:
     """A ``metric`` with the ``statistics`` that it was fitted to, and the ``places`` that it measures to.
 
-    Places are checked rows. For "precomputed" they are the columns that hold the distances to them.
+    Places are checked rows. For "precomputed" they are the columns that hold the distances to them, and a
+    place may be a row of several, whose mean distance counts.
     """
 
     metric: MetricSetting
@@ -41,6 +42,8 @@ class FittedMetric:
 
     def distances(self, new: Any) -> Floats | Matrix:
         """From each checked row to each place, in the data's own units."""
+        if self.metric == "precomputed":
+            return new[:, self.places].reshape(len(new), len(self.places), -1).mean(axis=2)
         scan, rows, exponent = self._scan(new)
         distances = scan.distances(rows)
         return np.ldexp(distances, -exponent, dtype=np.float64) if exponent else distances

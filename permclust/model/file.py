@@ -22,13 +22,16 @@ from permclust import result_file
 from permclust._support import atomic
 from permclust._support.archives import unpacked_size
 from permclust._support.sparse import is_sparse
+from permclust.automatic.learning import Learned
 from permclust.metrics import Gower, name_of
+from permclust.metrics.fitted import FittedMetric
+from permclust.model import private, released
 from permclust.model.consistency import check_parts
 from permclust.model.model import Model
 from permclust.result import Result
 
 #: A new field that has a default needs no new format: older files get the default.
-FORMAT = 1
+FORMAT = 2
 _CONTENT = "permclust model"
 _DOCUMENT = "document"
 _CSR_PARTS = ("data", "indices", "indptr")
@@ -64,11 +67,13 @@ def _dataclasses_in(annotation: Any) -> dict[str, Any]:
     return found
 
 
-_CLASSES = _dataclasses_in(Model | Gower)
+_CLASSES = _dataclasses_in(Model | Gower | FittedMetric | Learned | released.Centres | released.Communities)
 
 
-def save(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write ``model``. A file that is there is replaced only once the new one is complete.
+def save(model: Model, path: str | os.PathLike[str], rows: bool = False) -> None:
+    """Write ``model``, with or without its ``rows``.
+
+    A file that is there is replaced only once the new one is complete.
 
     Settings that are code, such as a decoder or a constraint, play no part in predictions and are left out.
     """
@@ -77,6 +82,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             f"the metric {name_of(model.data.metric)} is a function, and a saved model holds no code; "
             'use a named metric or "precomputed", or pickle the estimator'
         )
+    model = model if rows else private.without_rows(model)
     arrays: Arrays = {}
     settings = {name: value for name, value in model.settings.items() if _is_plain(value)}
     stored = _encode(dataclasses.replace(model, settings=settings), arrays)
@@ -166,6 +172,7 @@ def _fields_of(value: Any) -> dict[str, Any]:
 def _built(kind: str, fields: dict[str, Any]) -> Any:
     if kind not in _CLASSES:
         raise _Newer(f"it holds a {kind}")
+    fields = released.upgraded(kind, fields)
     _check_known(_CLASSES[kind], fields)
     return _CLASSES[kind](**fields)
 

@@ -1,18 +1,25 @@
-"""Opens the estimators that earlier releases pickled, which name their classes by module.
+"""Opens the models and pickles of earlier releases. The pickles name their classes by module.
 
 Whatever has moved since is listed here, so the live code can move freely.
 """
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
+
+from permclust._support.arrays import Floats, Ints
 from permclust.automatic.completion import Completion
 from permclust.columns import Columns, Layout
 from permclust.metrics import CheckedData
+from permclust.metrics.neighbours import Index
 from permclust.metrics.standardisation import Standardisation
 from permclust.model.model import Model
 
@@ -24,8 +31,45 @@ class _Classifier:
     _metric: Any
 
 
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """A geometry's model in format 1: the ``means`` of round clusters, and their ``variance`` along any axis."""
+
+    means: Floats
+    variance: float
+
+    def memberships(self, points: Floats) -> Floats:
+        """A row for each point: the probability that it belongs to each cluster."""
+        return softmax(cdist(points, self.means, "sqeuclidean") / (-2 * self.variance), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Communities:
+    """A geometry's model in format 1: the ``points`` of a graph of 15 neighbours, and their ``labels``."""
+
+    points: Floats
+    labels: Ints
+
+    def memberships(self, points: Floats) -> Floats:
+        """A row for each point: where one lazy step from its nearest point of the graph may lead."""
+        return self._lazy_step[Index(self.points).nearest(points)]
+
+    @cached_property
+    def _lazy_step(self) -> Floats:
+        around = Index(self.points).neighbours(self.points, min(16, len(self.points)))
+        members = np.eye(self.labels.max() + 1)[self.labels]
+        return (members + members[around].mean(axis=1)) / 2
+
+
+def upgraded(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The stored ``fields`` of a class, without those that only format 1 had."""
+    return {name: value for name, value in fields.items() if (kind, name) != ("Scaling", "steps")}
+
+
 _MOVED: dict[str, dict[str, type]] = {
     "permclust._support.columns": {"Columns": Columns},
+    "permclust.automatic.centres": {"Centres": Centres},
+    "permclust.automatic.communities": {"Communities": Communities},
     "permclust.classifier": {"Classifier": _Classifier},
     "permclust.tables.table": {"Layout": Layout},
     "permclust.model.standardisation": {"Standardisation": Standardisation},

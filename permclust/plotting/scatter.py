@@ -21,6 +21,7 @@ _MOST_IN_LEGEND = 12
 _MOST_VECTOR_POINTS = 5000  # More would make a PDF slow to open, so they are drawn as pixels.
 _MOST_DRAWN = 100_000
 _MOST_ELONGATED = 8  # Beyond this ratio of width to height, equal scales would leave only a strip.
+_PALEST = 0.2
 _OUTLIER_MARGIN = 0.3  # How far beyond the clusters, relative to their span, the plot may reach.
 
 
@@ -49,8 +50,18 @@ def clusters(problem: Problem, result: Result, ax: Axes | None = None, path: boo
     return draw(problem.space.kept.data, result, ax, route)
 
 
-def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.int64] | None = None) -> Axes:
-    """`clusters`, for the data alone. ``route`` holds the rows along the path, if one is to be drawn."""
+def draw(
+    data: CheckedData,
+    result: Result,
+    ax: Axes | None,
+    route: NDArray[np.int64] | None = None,
+    confidence: NDArray[np.float64] | None = None,
+    stability: NDArray[np.float64] | None = None,
+) -> Axes:
+    """`clusters`, for the data alone. ``route`` holds the rows along the path, if one is to be drawn.
+
+    A row is paler the lower its ``confidence``, and the legend gives each cluster's ``stability``.
+    """
     labels = result.labels
     xy, xlabel, ylabel = plane(data, labels >= 0)
     has_place = np.isfinite(xy).all(axis=1)
@@ -61,13 +72,21 @@ def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.i
     drawn = kept & thinned(labels, _MOST_DRAWN)
     x, y = xy[drawn].T
     as_pixels = len(x) > _MOST_VECTOR_POINTS
-    ax.scatter(x, y, s=area, c=colours[labels[drawn]], linewidths=0, zorder=2, rasterized=as_pixels)
+    shades = colours[labels[drawn]]
+    if confidence is not None:
+        shades[:, 3] = (2 * confidence[drawn] - 1).clip(_PALEST, 1)
+    ax.scatter(x, y, s=area, c=shades, linewidths=0, zorder=2, rasterized=as_pixels)
 
     entries: Entries = []
     if result.n_clusters <= _MOST_IN_LEGEND:
         for cluster, size in enumerate(result.sizes):
             dot = Line2D([], [], marker="o", linestyle="", color=colours[cluster])
-            entries.append((dot, f"{cluster} ({size:,})"))
+            steadiness = "" if stability is None else f", stability {stability[cluster]:.2f}"
+            entries.append((dot, f"{cluster} ({size:,}){steadiness}"))
+    if shades[:, 3].min() < 1 / 2:
+        entries.append(
+            (Line2D([], [], marker="o", linestyle="", color=style.INK, alpha=_PALEST), "pale: in doubt")
+        )
     if route is not None:
         entries += _draw_path(ax, xy[route], labels[route], colours)
     if result.medoids is not None:
@@ -88,7 +107,9 @@ def draw(data: CheckedData, result: Result, ax: Axes | None, route: NDArray[np.i
 
 def _title(result: Result) -> str:
     count = "1 cluster" if result.n_clusters == 1 else f"{result.n_clusters} clusters"
-    title = f"{count}, {result.objective} {style.value_of(result)}"
+    title = count if result.evidence is None else f"{count}, evidence {result.evidence}"
+    if not result.is_flattered:
+        title += f", {result.objective} {style.value_of(result)}"
     if result.minimised:
         title += " (lower is better)"
     if not result.feasible:
@@ -120,6 +141,8 @@ def _draw_outliers(ax: Axes, outliers: NDArray[np.float64], others: NDArray[np.f
     for rows, marker, name in ((~moved, "x", "outliers"), (moved, "^", "outliers, off scale")):
         if rows.any():
             x, y = shown[rows].T
-            markers = ax.scatter(x, y, 30, marker=marker, color=style.INK, zorder=3)
+            markers = ax.scatter(
+                x, y, np.clip(200 / np.sqrt(len(x)), 4, 30), marker=marker, color=style.INK, zorder=3
+            )
             entries.append((markers, f"{name} ({rows.sum()})"))
     return entries

@@ -29,6 +29,8 @@ def search_space(points: Points, asked: Specification, required: Ints) -> Search
         return CoordinateSpace(points, sampling.even(points.weights, len(points)))
     rules = asked.rules.among(points.rows, asked.rules.max_size)
     fewest = max(asked.fewest, rules.fewest_clusters)
+    # Between tight groups of memberships, a point on a border would pass for an outlier.
+    is_bounded = points.embedding is not None and points.embedding.is_bounded
     needs = Needs(
         memory_limit=asked.memory_limit,
         fewest=fewest,
@@ -37,7 +39,9 @@ def search_space(points: Points, asked: Specification, required: Ints) -> Search
         pairs=np.concatenate([rules.must_link, rules.cannot_link]),
         required=required,
         min_cluster_size=asked.min_cluster_size,
-        dispensable=partial(_dispensable, points, asked, rules) if asked.sets_aside else None,
+        dispensable=partial(_dispensable, points, asked, rules)
+        if asked.sets_aside and not is_bounded
+        else None,
     )
     space = reduce(points, needs)
     if space.sampled and (plug_in := asked.needs_every_row):

@@ -12,9 +12,7 @@ from permclust._support.arrays import Floats, Ints, blocks
 def distinct(values: Floats, rows: Ints) -> tuple[Ints, Ints]:
     """The sets of equal ``rows``, as they appear: where each set first does, and each row's set."""
     parts = blocks(len(rows), values.shape[1])
-    multipliers = np.asarray(np.random.PCG64(0).random_raw(values.shape[1])) | np.uint64(1)
-
-    hashes = np.concatenate([_hashed(_bits(values, rows[part]), multipliers) for part in parts])
+    hashes = hashes_of(values, rows)
     in_order = np.sort(hashes)
     is_new = np.append(True, in_order[1:] != in_order[:-1])
     if is_new.all():
@@ -32,6 +30,13 @@ def distinct(values: Floats, rows: Ints) -> tuple[Ints, Ints]:
     owners[differs] = len(firsts) + np.arange(differs.sum())  # Unequal rows may share a hash, by rare chance.
     owners = partitions.numbered(owners)[0]
     return _firsts(owners), owners
+
+
+def hashes_of(values: Floats, rows: Ints) -> NDArray[np.uint64]:
+    """A number for each of ``rows`` that depends on its cells alone."""
+    multipliers = np.asarray(np.random.PCG64(0).random_raw(values.shape[1])) | np.uint64(1)
+    parts = blocks(len(rows), values.shape[1])
+    return np.concatenate([_hashed(_bits(values, rows[part]), multipliers) for part in parts])
 
 
 def _firsts(owners: Ints) -> Ints:

@@ -12,6 +12,7 @@ from permclust import progress, threads
 from permclust._support.arrays import NO_ROWS, Floats, Ints
 from permclust.metrics.base import Metric
 from permclust.metrics.neighbours import Scan
+from permclust.reduction.copies import hashes_of
 from permclust.reduction.isolation import FAR, FEWEST_ROWS, SPACING_RANK
 from permclust.weights import Weights
 
@@ -22,6 +23,7 @@ SHOWN = 2 * FEWEST_ROWS
 _UNRESOLVED = 0.05  # With more of its own points far off, a sample is too thin for the data's many clusters.
 _ORDINARY = 0.9  # A spacing above this quantile is that of stray points, and makes no point near.
 _FIRST_PIVOTS, _PIVOT_GROWTH = 32, 4
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # A multiplier that scatters neighbouring numbers (Knuth).
 _POINTS_AT_ONCE = 2**16
 
 
@@ -86,6 +88,20 @@ def even(weights: Weights, size: int, by_weight: bool = True) -> Sample:
 def some_of(items: Ints, size: int) -> Ints:
     """Up to ``size`` of ``items``, all equally likely, in their order."""
     return items[even(Weights.even(len(items)), size).points]
+
+
+def by_value(values: Floats, rows: Ints, size: int) -> Ints:
+    """Like `some_of`, but a row's lot depends on its cells, so that other rows seldom change who is drawn.
+
+    A row that is listed several times in succession draws a lot for each.
+    """
+    if len(rows) <= size:
+        return rows
+    places = np.arange(len(rows))
+    repeats = places - np.maximum.accumulate(np.where(np.append(True, rows[1:] != rows[:-1]), places, 0))
+    lots = (hashes_of(values, rows) + repeats.view(np.uint64)) * _GOLDEN
+    lots = (lots ^ lots >> np.uint64(32)) * _GOLDEN
+    return rows[np.sort(lots.argpartition(size)[:size])]
 
 
 def with_far_points(metric: Metric, weights: Weights, size: int) -> Sample:

@@ -8,9 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust import progress
-from permclust._support.arrays import Ints
 from permclust.columns import Kind, TypedTable, frames
 from permclust.columns.identifiers import are_whole
 from permclust.tables.cells import is_missing
@@ -27,27 +27,31 @@ _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17}|[1-8][0-9]{18})")  # These fit in 
 _CODE = re.compile(r"0[0-9]+|\+[0-9]{9,}|[0-9]{19,}")
 
 
-def as_parquet(source: TypedTable, name: str, labels: Ints) -> bytes:
-    """The file of ``source`` with a last column of ``labels``, which has this ``name``."""
+def as_parquet(source: TypedTable, added: dict[str, NDArray[Any]]) -> bytes:
+    """The file of ``source`` with some columns ``added``."""
     arrow = import_pyarrow()
     if isinstance(source, frames.Arrow):
         table = source.table
     else:
         arrays = [arrow.array(_of_one_type(source, column)) for column in range(len(source.kinds))]
         table = arrow.table(arrays, names=source.names)
+    for name, column in added.items():
+        table = table.append_column(name, arrow.array(column))
     buffer = io.BytesIO()
-    arrow.parquet.write_table(table.append_column(name, arrow.array(labels)), buffer)
+    arrow.parquet.write_table(table, buffer)
     return buffer.getvalue()
 
 
-def as_workbook(table: Table, header: list[str], labels: Ints) -> bytes:
-    """The file of a sheet with this ``header``, whose last column is the ``labels``."""
+def as_workbook(table: Table, header: list[str], added: dict[str, NDArray[Any]]) -> bytes:
+    """The file of a sheet with this ``header``, whose last columns are those ``added``."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    if len(labels) >= _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
+    if len(table.points) >= _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
         raise ValueError("the table is too big for a workbook; write it as .csv")
-    columns = [list(map(_for_a_sheet, _values(table.source, column))) for column in range(len(header) - 1)]
+    columns = [
+        list(map(_for_a_sheet, _values(table.source, column))) for column in range(len(header) - len(added))
+    ]
     for name, values in zip(table.source.names, columns, strict=True):
         for line, value in zip(table.lines.tolist(), values, strict=True):
             if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
@@ -70,8 +74,8 @@ def as_workbook(table: Table, header: list[str], labels: Ints) -> bytes:
         return cell
 
     sheet.append(list(map(cell_of, header)))
-    with progress.bar("Writing", len(labels)) as advance:
-        for row in zip(*columns, labels.tolist(), strict=True):
+    with progress.bar("Writing", len(table.points)) as advance:
+        for row in zip(*columns, *(column.tolist() for column in added.values()), strict=True):
             sheet.append(list(map(cell_of, row)))
             advance(1)
     buffer = io.BytesIO()

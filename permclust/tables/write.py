@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust import progress
 from permclust._support import atomic
-from permclust._support.arrays import Ints
 from permclust._support.spreadsheet import as_text
 from permclust.tables.grid import as_cell, written
 from permclust.tables.limits import blocks
@@ -46,25 +46,33 @@ def _format(path: str | os.PathLike[str]) -> str:
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
 
 
-def write_table(path: str | os.PathLike[str], table: Table, labels: Iterable[int]) -> str:
+def write_table(
+    path: str | os.PathLike[str],
+    table: Table,
+    labels: Iterable[int],
+    confidence: Iterable[float] | None = None,
+) -> str:
     """Write the rows of ``table`` with a last column of ``labels``, and return that column's name.
 
+    A column of ``confidence`` follows it, if that is given.
     The name of the file picks the format: .xlsx, .parquet, .tsv, or else CSV, each gzipped after .gz.
     "-" is standard output. The file is replaced only once it is complete.
     """
     check_output(path)
     source = table.source
-    name = _unused_name(source.names)
-    header = [*(source.header or source.names), name]
-    clusters = np.fromiter(labels, np.int64).reshape(len(table.points))
+    name = _unused_name("cluster", source.names)
+    added: dict[str, NDArray[Any]] = {name: np.fromiter(labels, np.int64).reshape(len(table.points))}
+    if confidence is not None:
+        added[_unused_name("confidence", source.names)] = np.fromiter(confidence, np.float64).round(3)
+    header = [*(source.header or source.names), *added]
     suffix = _format(path)
     if suffix == ".xlsx":
-        parts = [as_workbook(table, header, clusters)]
+        parts = [as_workbook(table, header, added)]
     elif suffix == ".parquet":
-        parts = [as_parquet(source, name, clusters)]
+        parts = [as_parquet(source, added)]
     else:
         has_semicolons = isinstance(source, Spelt) and source.grid.delimiter == ";"
-        parts = _text(table, header, clusters, "\t" if suffix == ".tsv" else ";" if has_semicolons else ",")
+        parts = _text(table, header, added, "\t" if suffix == ".tsv" else ";" if has_semicolons else ",")
     with nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else atomic.replacing(path) as file:
         is_packed = os.fspath(path).lower().endswith(".gz")
         with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_packed else nullcontext(file) as target:
@@ -72,16 +80,16 @@ def write_table(path: str | os.PathLike[str], table: Table, labels: Iterable[int
     return name
 
 
-def _unused_name(names: list[str]) -> str:
+def _unused_name(wanted: str, names: list[str]) -> str:
     taken = {name.lower() for name in names}
-    name, number = "cluster", 1
+    name, number = wanted, 1
     while name in taken:
         number += 1
-        name = f"cluster_{number}"
+        name = f"{wanted}_{number}"
     return name
 
 
-def _text(table: Table, header: list[str], labels: Ints, delimiter: str) -> list[bytes]:
+def _text(table: Table, header: list[str], added: dict[str, NDArray[Any]], delimiter: str) -> list[bytes]:
     def lines(rows: Iterable[Iterable[object]]) -> bytes:
         buffer = io.StringIO()
         csv.writer(buffer, delimiter=delimiter).writerows(rows)
@@ -89,14 +97,15 @@ def _text(table: Table, header: list[str], labels: Ints, delimiter: str) -> list
 
     parts = [lines([map(as_text, header)])]
     source, columns = table.source, range(len(table.source.kinds))
-    with progress.bar("Writing", len(labels)) as advance:
-        for block in blocks(len(labels), len(header)):
+    with progress.bar("Writing", len(table.points)) as advance:
+        for block in blocks(len(table.points), len(header)):
             if isinstance(source, Spelt):  # One pass over the text gives every column.
                 cells = source.grid.columns(source.rows[block], columns)
             else:
                 cells = [source.values(column, block) for column in columns]
-            parts.append(lines(zip(*map(_as_texts, cells), labels[block].tolist(), strict=True)))
-            advance(len(labels[block]))
+            numbers = [_with_decimal_mark(column[block], delimiter) for column in added.values()]
+            parts.append(lines(zip(*map(_as_texts, cells), *numbers, strict=True)))
+            advance(block.stop - block.start)
     # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
     needs_mark = table.for_excel and not all(map(bytes.isascii, parts))
     return [codecs.BOM_UTF8, *parts] if needs_mark else parts
@@ -106,3 +115,10 @@ def _as_texts(cells: list[Any]) -> list[str]:
     if set(map(type, cells)) != {str}:
         cells = [cell if isinstance(cell, str) else written(as_cell(cell)) for cell in cells]
     return cells if _BARE_NUMBERS.fullmatch("\0".join(cells) + "\0") else list(map(as_text, cells))
+
+
+def _with_decimal_mark(numbers: NDArray[Any], delimiter: str) -> list[Any]:
+    """Where semicolons part the cells, spreadsheets expect a decimal comma."""
+    if delimiter == ";" and numbers.dtype.kind == "f":
+        return [str(number).replace(".", ",") for number in numbers.tolist()]
+    return numbers.tolist()

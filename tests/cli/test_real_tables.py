@@ -59,7 +59,7 @@ def test_the_model_is_of_the_chosen_alternative(command):
 
 def test_the_command_reads_the_estimators_model(command):
     model = pc.PermutationClustering().fit(pd.read_csv("points.csv")[["y", "x"]])
-    model.save("model")
+    model.save("model", rows=True)
     assert as_json(command, "assign model points.csv")["labels"] == model.labels_.tolist()
     assert "is an input" in command("assign model points.csv -o model").stderr
     assert "is not a model" in command("assign points.csv model").stderr
@@ -67,7 +67,7 @@ def test_the_command_reads_the_estimators_model(command):
 
 def test_places_are_measured_on_the_globe(command):
     Path("places.csv").write_text(PLACES)
-    found = as_json(command, "cluster places.csv --save model --plot p.png")
+    found = as_json(command, "cluster places.csv --save model --save-rows --plot p.png")
     east, west = found["labels"][0], found["labels"][3]
     assert (found["metric"], found["labels"]) == ("haversine", [east] * 3 + [west] * 3 + [-1])
     assert abs(found["centroids"][east][1]) > 179 and "standardise" not in str(found["notes"])

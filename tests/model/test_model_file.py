@@ -60,7 +60,7 @@ def test_a_saved_model_predicts_the_same_in_a_new_process(tmp_path):
     saved, expected = [], []
     for number, (metric, data, new) in enumerate(cases()):
         model = PermutationClustering(metric=metric, stop=pc.Stop(evaluations=20)).fit(data)
-        model.save(tmp_path / str(number))
+        model.save(tmp_path / str(number), rows=True)
         loaded = PermutationClustering.load(tmp_path / str(number))
         assert loaded.predict(data).tolist() == model.labels_.tolist()
         assert loaded.profiles_.equals(model.profiles_) and loaded.metric == metric
@@ -81,7 +81,7 @@ def test_every_geometry_is_stored_whole(tmp_path):
         for model in models.fit(
             type(data)(data.values, data.columns, "auto"), Request(Specification.of(len(rows)), seed=0)
         ):
-            models.save(model, tmp_path / "model")
+            models.save(model, tmp_path / "model", rows=True)
             assert models.load(tmp_path / "model").predict(new).tolist() == model.predict(new).tolist()
             stored.add(model.geometry.name)
     assert stored >= {"shape", "centres", "covariance", "graph"}
@@ -123,7 +123,7 @@ def test_damage_never_passes_or_crashes(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"format":1', b'"format":2', "newer permclust: it is in format 2"),
+        (b'"format":1', b'"format":3', "newer permclust: it is in format 3"),
         (b'"Geometry"', b'"Manifold"', "newer permclust: it holds a Manifold"),
         (b'"central_rows"', b'"weights"', "newer permclust: its Model also has weights"),
         (b"permclust model", b"other", "is not a model"),

@@ -1,0 +1,1 @@
+"""The climber for medoids and the sum of squares, where loads are bounded or centres are fixed."""
