@@ -9,7 +9,7 @@ from benchmarks.harness import needed, run
 NAMES = """
 tables weighting evidence doubt libraries defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs weights
-any_objective pair_sums
+any_objective pair_sums capacitated
 pure crossovers best_known ablation defining_parts
 scale cores inputs workbench interfaces startup features large_features
 """

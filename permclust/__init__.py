@@ -22,7 +22,7 @@ _HOMES = {
     "search.evaluator": ["Evaluator", "Progress"],
     "experiment": ["Experiment", "Results", "compare_operator", "grid", "load_results"],
     "metrics": ["Gower"],
-    "constraints": ["Constraint"],
+    "constraints": ["Capacity", "Constraint"],
     "objectives": [
         "CalinskiHarabasz",
         "DaviesBouldin",
@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from permclust.algorithms.tabu import TabuSearch
     from permclust.algorithms.variation import Adaptive
     from permclust.balance import balanced_groups
-    from permclust.constraints import Constraint
+    from permclust.constraints import Capacity, Constraint
     from permclust.deap_adapter import from_deap
     from permclust.decoders import BatchDecoder, Decoder, LongEdges, Separators, Split, Threshold
     from permclust.estimator import PermutationClustering

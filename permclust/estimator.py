@@ -20,11 +20,13 @@ from permclust._support.sparse import as_sparse, is_sparse
 from permclust.automatic import Request, profiles
 from permclust.automatic.great_circles import as_places
 from permclust.columns import Columns, frames
-from permclust.columns.selection import select_in_frame
+from permclust.columns.selection import amounts_in, select_in_frame
+from permclust.columns.table import Kind, TypedTable
 from permclust.metrics import CheckedData, Gower, MetricSetting
 from permclust.metrics.settings import SPARSE
 from permclust.model import file, released
 from permclust.problem.specification import Specification
+from permclust.problem.territories import with_defaults
 from permclust.result import Interrupted
 from permclust.scores import silhouette_score
 from permclust.stop import Stop
@@ -51,7 +53,13 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
     metric
         "auto" leaves out a frame's ids and dates, chooses the columns' scaling, and chooses or learns the
         distance. Otherwise as in `Problem`.
-    min_cluster_size, min_clusters, max_clusters, decoder, objective, memory_limit
+    objective
+        As in `Problem`. By default the silhouette or, for k territories with loads or centres, the medoids'.
+    loads, min_load, max_load, centres
+        As in `Problem`. With "auto", ``loads`` may name a column of a frame, which is then no coordinate.
+    tolerance
+        Without those limits, each cluster's load is within so many per cent of the mean; by default 5.
+    min_cluster_size, min_clusters, max_clusters, decoder, memory_limit
         As in `Problem`.
     max_cluster_size, must_link, cannot_link, constraints, safeguards
         As in `Problem`. Pairs are rows of the ``X`` that is fitted, counted from 0.
@@ -96,10 +104,15 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         min_clusters: int | None = None,
         max_clusters: int | None = None,
         decoder: Any = None,
-        objective: Any = "silhouette",
+        objective: Any = None,
         max_cluster_size: int | None = None,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        loads: ArrayLike | str | None = None,
+        min_load: ArrayLike | None = None,
+        max_load: ArrayLike | None = None,
+        tolerance: float | None = None,
+        centres: ArrayLike | None = None,
         constraints: Sequence[Any] = (),
         safeguards: bool = True,
         memory_limit: int = 2**30,
@@ -118,6 +131,11 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
         self.max_cluster_size = max_cluster_size
         self.must_link = must_link
         self.cannot_link = cannot_link
+        self.loads = loads
+        self.min_load = min_load
+        self.max_load = max_load
+        self.tolerance = tolerance
+        self.centres = centres
         self.constraints = constraints
         self.safeguards = safeguards
         self.memory_limit = memory_limit
@@ -212,23 +230,47 @@ class PermutationClustering(ClusterMixin, BaseEstimator):
 
     def _posed(self, X: Any) -> tuple[CheckedData, Request, list[str]]:
         """The data, what is asked of it, and notes on its columns."""
+        if isinstance(self.loads, str) and not (self.metric == "auto" and frames.is_frame(X)):
+            raise ValueError(
+                'loads may name a column only of a frame, with metric="auto"; or pass the numbers'
+            )
         if self.metric != "auto":
             data = metrics.checked(X, self.metric)
-            return data, self._request(data.values.shape[0]), []
+            return data, self._request(data.values.shape[0], self.loads), []
         if is_sparse(X):
-            return CheckedData(as_sparse(X), Columns(X.shape[1]), "auto"), self._request(X.shape[0]), []
-        found = select_in_frame(frames.typed(X))
-        request = self._request(len(found.points))
+            return (
+                CheckedData(as_sparse(X), Columns(X.shape[1]), "auto"),
+                self._request(X.shape[0], self.loads),
+                [],
+            )
+        table = frames.typed(X)
+        column = self._column_of_loads(table)
+        found = select_in_frame(table, None if column is None else {column: "the loads"})
+        request = self._request(
+            len(found.points), self.loads if column is None else table.matrix([column])[:, 0]
+        )
         places = as_places(found, request)
         found, metric = (found, "auto") if places is None else (places, "haversine")
         return CheckedData(found.points, Columns.of(found.layout), metric), request, found.notes
 
-    def _request(self, n_rows: int) -> Request:
+    def _column_of_loads(self, table: TypedTable) -> int | None:
+        """The one that is named, or that a series of loads was taken from."""
+        if isinstance(self.loads, str):
+            return amounts_in(table, self.loads, "loads")
+        name = getattr(self.loads, "name", None)
+        if (
+            name in (table.header or ())
+            and table.kinds[column := table.names.index(str(name))] == Kind.NUMBERS
+        ):
+            return column if np.array_equal(table.numbers(column), np.asarray(self.loads)) else None
+        return None
+
+    def _request(self, n_rows: int, loads: Any) -> Request:
         settings = {
             name: value for name, value in self.get_params(deep=False).items() if name not in _OF_THE_RUN
         }
         checks.flag("noise", self.noise)
-        asked = Specification.of(n_rows, **settings)
+        asked = Specification.of(n_rows, **with_defaults(settings | {"loads": loads}))
         return Request(asked, self.algorithm, self.stop, _seed(self.random_state), noise=self.noise)
 
     def _adopt(self, model: models.Model) -> Self:

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permclust._support import partitions
+from permclust._support.words import listed
 from permclust.columns import Columns, as_new_rows
 from permclust.metrics import ALONG_THE_DATA
 from permclust.reduction.assigner import Assigner
 
+_MOST_LISTED = 40
 SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
 #: Metrics that are fitted to show clusters, and in which any data therefore scores high.
 LEARNED = ("shape", "centres", "covariance", "graph")
@@ -93,6 +95,8 @@ class Result:
         What ``metric="auto"`` chose, in words.
     columns
         The names of the data's columns, if it had any.
+    loads
+        The total load of each cluster, if the problem has loads.
     stability
         With ``metric="auto"``, from 0 to 1: how well other methods, in other views, find each cluster again.
     """
@@ -120,6 +124,7 @@ class Result:
     geometry: str | None = None
     columns: tuple[str, ...] | None = None
     score_error: float = 0.0
+    loads: NDArray[np.float64] | None = None
     stability: tuple[float, ...] | None = None
 
     @property
@@ -213,6 +218,9 @@ class Result:
             "value" if self.minimised else "score": f"{self.value_text}{band}, {objective}",
             "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
+            "loads": ""
+            if self.loads is None
+            else listed([f"{load:.10g}" for load in self.loads], _MOST_LISTED),
             "medoids": "" if self.medoids is None else f"rows {_listed(self.medoids)}",
             "outliers": f"{len(self.outliers)}, rows {_listed(self.outliers)}" if len(self.outliers) else "",
             "search": f"{self.algorithm}, {self.evaluations:,} evaluations, {self.seconds:.2f} s, "
@@ -252,5 +260,5 @@ class Interrupted(KeyboardInterrupt):
         return Interrupted, (self.result,)
 
 
-def _listed(values: NDArray[np.int64], most: int = 40) -> str:
-    return ", ".join(map(str, values[:most])) + (", ..." if len(values) > most else "")
+def _listed(values: NDArray[np.int64]) -> str:
+    return ", ".join(map(str, values[:_MOST_LISTED])) + (", ..." if len(values) > _MOST_LISTED else "")

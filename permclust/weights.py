@@ -88,23 +88,26 @@ class Weights:
         return Weights(plain(self.frequencies), plain(self.counts), self.unit)
 
 
-def _checked(sample_weight: Any, n_rows: int) -> Floats:
-    """A user's ``sample_weight`` as a new array, if it has a number of at least 0 for each row."""
-    given = np.asanyarray(sample_weight)
+def checked_amounts(name: str, amounts: Any, n_rows: int) -> Floats:
+    """A user's ``amounts`` as a new array, if it has a number of at least 0 for each row."""
+    given = np.asanyarray(amounts)
     if given.shape != (n_rows,):
-        raise ValueError(
-            f"sample_weight must have one entry for each of the {n_rows} rows, not shape {given.shape}"
-        )
+        raise ValueError(f"{name} must have one entry for each of the {n_rows} rows, not shape {given.shape}")
     if (is_absent := is_missing(given)).any():
-        raise ValueError(f"sample_weight has a missing value or NaN at row {is_absent.argmax()}")
+        raise ValueError(f"{name} has a missing value or NaN at row {is_absent.argmax()}")
     if given.dtype.kind not in "biufO" or (given.dtype.kind == "O" and any(map(_is_text, given))):
-        raise ValueError("sample_weight must hold real numbers, and no text")
+        raise ValueError(f"{name} must hold real numbers, and no text")
     weights = np.array(given, dtype=np.float64)
     if (weights < 0).any():
         row = (weights < 0).argmax()
-        raise ValueError(f"sample_weight is negative at row {row}: {weights[row]:g}")
+        raise ValueError(f"{name} is negative at row {row}: {weights[row]:g}")
     if np.isinf(weights).any():
-        raise ValueError(f"sample_weight is infinite at row {np.isinf(weights).argmax()}")
+        raise ValueError(f"{name} is infinite at row {np.isinf(weights).argmax()}")
+    return weights
+
+
+def _checked(sample_weight: Any, n_rows: int) -> Floats:
+    weights = checked_amounts("sample_weight", sample_weight, n_rows)
     if not weights.any():
         raise ValueError("every sample_weight is zero, so no row has a say")
     if weights.max() / _MOST_FREQUENT > _unit_of(weights):

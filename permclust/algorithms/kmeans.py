@@ -65,7 +65,7 @@ def _solution(model: Any, points: np.ndarray, weights: np.ndarray, problem: Prob
     labels = partitions.numbered(model.labels_)[0]
     _, _, scatters = moments(points, weights, labels)
     solution = FittedRows.of_partition(partitions.numbered(labels[space.sample.points]))
-    solution.row_labels = space.kept.row_labels(labels)
+    solution.row_labels = problem.numbered(space.kept.row_labels(labels))
     solution.details = {
         "iterations": int(model.n_iter_),
         "sse": float(scatters.sum()) * space.kept.weights.unit,

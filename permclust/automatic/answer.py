@@ -31,6 +31,8 @@ def find_clusters(points: Points, request: Request, notes: Sequence[str] = ()) -
     The best one's ``stop_reason`` is "interrupted" if Ctrl-C ended the search. Each begins with
     the ``notes``.
     """
+    if request.asked.rules.are_territories:
+        _check_all_can_be_served(points, request)
     if request.seed is None:  # One seed for every search, so that it replays the whole answer.
         request = replace(request, seed=secrets.randbits(48))
     with progress.shown(request.progress):
@@ -40,6 +42,15 @@ def find_clusters(points: Points, request: Request, notes: Sequence[str] = ()) -
             again = _clusterings(points, replace(request, asked=linked))
             found = again if again[0].result.feasible else found
     return [replace(clustering, result=_reported(clustering, points, notes)) for clustering in found]
+
+
+def _check_all_can_be_served(points: Points, request: Request) -> None:
+    if request.noise:
+        raise ValueError("with loads or centres every row is served, so none can be called noise")
+    if not (is_placed := can_be_placed(points.data.values, points.metric_setting)).all():
+        raise ValueError(
+            f"with loads or centres every row is served, but row {is_placed.argmin()} has no place"
+        )
 
 
 def _clusterings(points: Points, request: Request) -> list[Clustering]:

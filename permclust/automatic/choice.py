@@ -101,7 +101,7 @@ class Choice:
         if views[0].points.shape[1] <= FEW_DIMENSIONS and not isinstance(self._request.algorithm, KMeans):
             found.append(self._shape_candidate(views[0]))
         asked = self._request.asked
-        rules = asked.rules.among(self._kept.rows, asked.rules.max_size)
+        rules = asked.rules.among(self._kept.rows)
         levels = {one.n_clusters for one in found} & set(self._sample.allowed)
         levels = {k for k in levels if not first_contradiction(rules, asked.with_clusters(k))}
         return views, [one for one in found if one.n_clusters in levels]

@@ -62,8 +62,8 @@ class Graph:
             (np.zeros(len(volumes)), np.empty(len(volumes), np.int64)),
         )
         degrees = sums_by(groups, self._degrees)
-        of_groups = groups, groups.argsort(kind="stable"), bounds, degrees
-        _move_groups(*self._rows, *of_groups, penalty, labels, volumes, *scratch)
+        members = groups.argsort(kind="stable")
+        _move_groups(*self._rows, groups, members, bounds, degrees, penalty, labels, volumes, *scratch)
         return numbered(labels)[0]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from permclust.algorithms.linkage import Linkage
 from permclust.algorithms.protocol import Algorithm
 from permclust.automatic.geometry import Geometry
 from permclust.automatic.noise import Background
+from permclust.constraints import Capacity
 from permclust.constraints.protocol import Constraint, Partition
 from permclust.problem import Problem
 from permclust.problem.specification import Specification
@@ -21,6 +23,7 @@ from permclust.reduction.points import Points
 from permclust.reduction.reduce import POINTS_PER_CLUSTER
 from permclust.result import Interrupted, Result
 from permclust.stop import Stop
+from permclust.view import ProblemView
 from permclust_operators.protocols import Labels, Permutation
 
 _SMALL_MATRIX = 4 * 2500**2  # Bytes. Where the geometry all but fixes the clusters, a sample will do.
@@ -76,7 +79,7 @@ class _AsStated(Constraint):
     """A user's constraint, which sees the ``stated`` problem and its columns in whatever geometry."""
 
     def __init__(self, constraint: Constraint, stated: Problem) -> None:
-        self._constraint, self._scorer = constraint, stated.scorer()
+        self._constraint, self._stated, self._scorer = constraint, stated, stated.scorer()
         self.needs_every_partition = constraint.needs_every_partition
 
     @property
@@ -85,6 +88,12 @@ class _AsStated(Constraint):
 
     def violation(self, partition: Partition) -> float:
         return self._constraint.violation(self._scorer.partition(partition.labels))
+
+    def capacity(self, problem: ProblemView) -> Capacity | None:
+        return self._constraint.capacity(self._stated)
+
+    def violations_from(self, problem: ProblemView) -> NDArray[Any] | None:
+        return self._constraint.violations_from(self._stated)
 
     def repair(self, partition: Partition) -> Labels:
         return self._constraint.repair(self._scorer.partition(partition.labels))

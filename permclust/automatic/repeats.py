@@ -99,7 +99,7 @@ def with_copies_linked(points: Points, asked: Specification, result: Result) -> 
     """If rules have parted equal rows: the same request, with all linked that could stay together."""
     if not asked.counts_rows or asked.constraints or result.stop_reason == "interrupted":
         return None
-    if isinstance(asked.objective, Diversity):  # It gains by parting them.
+    if isinstance(asked.objective, Diversity) or asked.rules.are_territories:  # Those gain by parting them.
         return None
     distinct, rules = points.merged(), asked.rules
     if distinct.keeps_together(result.labels):

@@ -1,6 +1,5 @@
 """The rows on which the answer is decided, and what the user's limits and rules ask of them."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +34,7 @@ class Sample:
     def __init__(self, stated: Problem, kept: Points) -> None:
         self._stated, self._kept, self.counted = stated, kept, repeats.counted(kept.merged())
         asked, n = stated.specification, kept.n_rows
-        fewest = max(2, asked.fewest, math.ceil(n / (asked.rules.max_size or n)))
+        fewest = max(2, asked.fewest, asked.rules.among(kept.rows).fewest_clusters)
         most = min(
             stated.max_clusters if asked.ties_are_rounding else asked.most or n, n // stated.min_cluster_size
         )

@@ -36,7 +36,7 @@ def balance(
         file, ReadOptions(columns or (), exclude or (), categories=categories or (), **dialect)
     )
     together, apart = (
-        None if path is None else source.read_pairs(path, table) for path in (must_link, cannot_link)
+        None if path is None else source.read_lines(path, table) for path in (must_link, cannot_link)
     )
     with source.in_the_users_terms(table):
         result = find_groups(table, groups, together, apart, seed)

@@ -1,10 +1,9 @@
 """The options of ``permclust cluster``."""
 
-from functools import partial
 from typing import Annotated, Any
 
 from permclust.cli import options
-from permclust.cli.options import reading, rules, search, writing
+from permclust.cli.options import reading, rules, search, territory, writing
 from permclust.cli.plug_ins import ALGORITHMS
 
 
@@ -26,6 +25,20 @@ def cluster(
     ] = None,
     must_link: options.MustLink = None,
     cannot_link: options.CannotLink = None,
+    loads: Annotated[
+        str | None, territory("A column to balance, such as population or demand.", metavar="COLUMN")
+    ] = None,
+    tolerance: Annotated[
+        float | None,
+        territory("Per cent that a load may be from the mean; by default 5.", min=0, metavar="P"),
+    ] = None,
+    min_load: Annotated[float | None, territory("The least load of a cluster.", min=0, metavar="A")] = None,
+    max_load: Annotated[
+        float | None, territory("The greatest load of a cluster.", min=0, metavar="B")
+    ] = None,
+    centres: Annotated[
+        str | None, territory("A file of the rows, or line numbers, that are depots.", metavar="DEPOTS")
+    ] = None,
     metric: Annotated[
         str,
         search(
@@ -33,11 +46,13 @@ def cluster(
         ),
     ] = "auto",
     objective: Annotated[
-        str,
+        str | None,
         search(
-            "silhouette, sum_of_squares, medoids, calinski_harabasz, davies_bouldin or dunn.", metavar="NAME"
+            "silhouette (the default), sum_of_squares, medoids (the default for territories), calinski_harabasz, "
+            "davies_bouldin or dunn.",
+            metavar="NAME",
         ),
-    ] = "silhouette",
+    ] = None,
     standardise: Annotated[
         bool, search("Give each column mean 0 and variance 1.", "--standardise", "--standardize")
     ] = False,
@@ -78,7 +93,6 @@ def cluster(
 ) -> None:
     """Find the clusters among the rows of a table."""
     from permclust.cli.job import Job
-    from permclust.problem.specification import Specification
     from permclust.tables import ReadOptions
 
     read_options = ReadOptions(
@@ -87,6 +101,7 @@ def cluster(
         categories=categories or (),
         matrix=metric == "precomputed",
         weights=weights,
+        loads=loads,
         **dialect,
     )
     Job(
@@ -94,8 +109,10 @@ def cluster(
         reading=read_options,
         standardise=standardise,
         metric=metric,
-        specify=partial(
-            Specification.of,
+        settings=dict(
+            min_load=min_load,
+            max_load=max_load,
+            tolerance=tolerance,
             n_clusters=clusters,
             min_clusters=min_clusters,
             max_clusters=max_clusters,
@@ -110,6 +127,7 @@ def cluster(
         seed=seed,
         must_link=must_link,
         cannot_link=cannot_link,
+        centres=centres,
         output=output,
         save=save,
         save_rows=save_rows,

@@ -18,6 +18,8 @@ _OPTIONS = {
     "max_clusters": "--max-clusters",
     "min_cluster_size": "--min-cluster-size",
     "max_cluster_size": "--max-cluster-size",
+    "min_load": "--min-load",
+    "max_load": "--max-load",
     "must_link": "--must-link",
     "cannot_link": "--cannot-link",
     "sample_weight": "--weights",

@@ -47,15 +47,21 @@ def _name(trait: Trait, table: Table) -> str:
 
 
 def _example(profile: Profile, table: Table) -> str:
-    """The typical row's line, and its first cells of text, which often say what it is."""
-    if profile.typical_row is None:
-        return ""
-    row = profile.typical_row
+    return "" if profile.typical_row is None else f", such as {row_in_words(profile.typical_row, table)}"
+
+
+def row_in_words(row: int, table: Table) -> str:
+    """A row's line, and its first cells of text, which often say what it is."""
+    shown = texts_of(row, table)
+    return f"line {table.lines[row]}" + (f" ({', '.join(shown)})" if shown else "")
+
+
+def texts_of(row: int, table: Table) -> list[str]:
+    """A row's first cells of text."""
     columns = [column for column, name in enumerate(table.layout.names) if table.left_out.get(name) == "text"]
     cells = [table.source.values(column, slice(row, row + 1))[0] for column in columns[:_MOST_TEXTS]]
     texts = [" ".join(written(as_cell(cell)).split())[:_LONGEST_TEXT] for cell in cells]
-    shown = ", ".join(text for text in texts if text not in MISSING)
-    return f", such as line {table.lines[row]}" + (f" ({shown})" if shown else "")
+    return [text for text in texts if text not in MISSING]
 
 
 def _in_words(trait: Trait) -> str:

@@ -2,38 +2,40 @@
 
 import sys
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import permclust as pc
 from permclust import model as models
 from permclust.automatic import Request
 from permclust.automatic.great_circles import as_places
-from permclust.cli import outputs, plug_ins, source, summary
+from permclust.cli import outputs, plug_ins, source, summary, territories
 from permclust.cli.assignments import Assignments
 from permclust.cli.console import in_options, print_json, show
 from permclust.columns.places import latitude_first
 from permclust.model import Model
 from permclust.problem.specification import Specification
+from permclust.problem.territories import with_defaults
 from permclust.result import Result
 from permclust.tables import ReadOptions, Table
 
 
 @dataclass(frozen=True)
 class Job:
-    """The options of one call. ``specify`` takes the number of rows and the pairs, which are read later."""
+    """The options of one call. ``settings`` are those of the problem that need no file."""
 
     file: str
     reading: ReadOptions
     standardise: bool
     metric: str
-    specify: Callable[..., Specification]
+    settings: dict[str, Any]
     algorithm: str
     evaluations: int | None
     seconds: float | None
     seed: int
     must_link: str | None
     cannot_link: str | None
+    centres: str | None
     output: str | None
     save: str | None
     save_rows: bool
@@ -70,7 +72,7 @@ class Job:
                 if self.classify_output is not None:
                     found.written.append(found.classified.write(self.classify_output, self.confidence))
             if self.plot is not None and not found.interrupted:
-                outputs.save_plot(self.plot, model, table)
+                outputs.save_plot(self.plot, model, table, found.territories)
                 found.written.append(self.plot)
         finally:
             self._print(found)
@@ -88,20 +90,26 @@ class Job:
             raise ValueError("--save-rows needs --save, with the name of the model")
         if self.alternative is not None and self.metric != "auto":
             raise ValueError("--alternative needs --metric auto, since only that offers any")
-        if "-" in (self.save, self.must_link, self.cannot_link):
-            raise ValueError("--save, --must-link and --cannot-link each need the name of a file, not -")
+        if "-" in (self.save, self.must_link, self.cannot_link, self.centres):
+            raise ValueError("--save, --centres and the pairs each need the name of a file, not -")
         if self.file == self.classify == "-":
             raise ValueError("only one of FILE and --classify can be standard input")
-        inputs = [self.file, self.classify, self.must_link, self.cannot_link]
+        inputs = [self.file, self.classify, self.must_link, self.cannot_link, self.centres]
         outputs.check_all([self.output, self.classify_output], self.plot, [self.save], self.as_json, inputs)
 
     def _request(self, table: Table) -> Request:
         limited = self.evaluations is not None or self.seconds is not None
         stop = pc.Stop(evaluations=self.evaluations, seconds=self.seconds) if limited else None
         paths = {"must_link": self.must_link, "cannot_link": self.cannot_link}
-        pairs = {name: source.read_pairs(path, table) for name, path in paths.items() if path is not None}
+        pairs = {name: source.read_lines(path, table) for name, path in paths.items() if path is not None}
+        depots = {} if self.centres is None else territories.read_centres(self.centres, table)
+        if twice := [name for name in depots if self.settings.get(name) is not None]:
+            raise ValueError(
+                in_options(f"{self.centres} has a column for {twice[0]}, so leave that option out")
+            )
         with source.in_the_users_terms(table):
-            asked = self.specify(len(table.points), **pairs)
+            settings = with_defaults(self.settings | pairs | depots | {"loads": table.loads})
+            asked = Specification.of(len(table.points), **settings)
             return Request(
                 asked,
                 plug_ins.algorithm(self.algorithm, {}),
@@ -114,12 +122,18 @@ class Job:
     def _with_metric(self, table: Table, request: Request) -> tuple[Table, str]:
         if self.metric == "haversine":
             return latitude_first(table), "haversine"
-        places = as_places(table, request) if self.metric == "auto" and not self.standardise else None
+        places = (
+            as_places(table, request, bool(self.reading.columns))
+            if self.metric == "auto" and not self.standardise
+            else None
+        )
         return (table, self.metric) if places is None else (places, "haversine")
 
     def _new_reading(self) -> ReadOptions:
         """The file to classify shares FILE's dialect, but not its sheet, or the lines around its table."""
-        return replace(self.reading, exclude=(), sheet=None, skip_rows=0, skip_footer=None, weights=None)
+        return replace(
+            self.reading, exclude=(), sheet=None, skip_rows=0, skip_footer=None, weights=None, loads=None
+        )
 
     def _findings(self, table: Table, fitted: list[Model]) -> summary.Findings:
         best, *others = fitted

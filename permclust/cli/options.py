@@ -16,6 +16,7 @@ def _panel(title: str) -> Any:
 
 search = _panel("Search")
 rules = _panel("Rules")
+territory = _panel("Territories")
 writing = _panel("Output")
 reading = _panel("Reading the file")
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from permclust import progress
 from permclust._support import atomic
@@ -89,13 +89,16 @@ def plot_format(path: str) -> str:
     return suffix
 
 
-def save_plot(path: str, model: "Model", table: "Table") -> None:
-    """Draw the clusters, with no need of a display."""
+def save_plot(path: str, model: "Model", table: "Table", territories: list[dict[str, Any]] | None) -> None:
+    """Draw the clusters, or a map of the ``territories``, with no need of a display."""
+    import numpy as np
     from matplotlib.figure import Figure
 
+    from permclust.cli.descriptions import texts_of
     from permclust.columns import Columns
     from permclust.metrics import CheckedData
     from permclust.plotting import scatter
+    from permclust.plotting.territories import draw as draw_map
 
     values, names, levels = table.points, table.columns, model.data.columns.levels
     scaling = model.geometry.scaling if model.geometry else None
@@ -112,10 +115,15 @@ def save_plot(path: str, model: "Model", table: "Table") -> None:
     elif len(names) > _PLANE:
         values = model.standardised(values)
     data = CheckedData(values, Columns(len(names), tuple(names), levels), model.data.metric)
-    figure = Figure(figsize=(7, 5.5), dpi=150, layout="constrained")
-    scatter.draw(
-        data, model.result, figure.subplots(), confidence=model.confidence, stability=model.stability
-    )
+    figure = Figure(figsize=(7 if territories is None else 10, 5.5), dpi=150, layout="constrained")
+    if territories is None:
+        scatter.draw(
+            data, model.result, figure.subplots(), confidence=model.confidence, stability=model.stability
+        )
+    else:
+        centres = [one["centre"] for one in territories]
+        towns = ["".join(texts_of(centre, table)[:1]) for centre in centres]
+        draw_map(data, model.result, table.loads, np.array(centres), towns, figure.subplots())
     save_figure(path, figure)
 
 

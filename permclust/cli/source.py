@@ -57,13 +57,13 @@ def check_gaps(table: Table, metric: MetricSetting) -> None:
         )
 
 
-def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
-    """The pairs in a file of line numbers of ``table``, as its rows from 0."""
-    options = ReadOptions(columns=("1", "2"), skip_footer=0, decimal=".")
+def read_lines(path: str, table: Table, width: int = 2) -> list[tuple[int, ...]]:
+    """The pairs, or other tuples, in a file of line numbers of ``table``, as its rows from 0."""
+    options = ReadOptions(columns=("1", "2")[:width], skip_footer=0, decimal=".")
     pairs = read_table(path, options)
     if (header := pairs.source.header) and all(cell.strip().isdigit() for cell in header):
         pairs = read_table(path, replace(options, header=False))
-    if len(pairs.layout.names) != 2 or pairs.categories or len(pairs.columns) != 2:
+    if width == 2 and (len(pairs.layout.names) != 2 or pairs.categories or len(pairs.columns) != 2):
         raise ValueError(f"{path} must have two columns, each of line numbers")
     row_at = {line: number for number, line in enumerate(table.lines.tolist())}
     for number, pair in enumerate(pairs.points.tolist()):
@@ -73,7 +73,7 @@ def read_pairs(path: str, table: Table) -> list[tuple[int, int]]:
                     f"{path}, line {pairs.lines[number]}: the table has no point on line {line:g}. "
                     f"Its points are on lines {min(row_at)} to {max(row_at)}, as an editor numbers them"
                 )
-    return [(row_at[first], row_at[second]) for first, second in pairs.points.tolist()]
+    return [tuple(map(row_at.__getitem__, lines)) for lines in pairs.points.tolist()]
 
 
 def in_lines(message: str, table: Table, rows: Ints) -> str:

@@ -20,6 +20,7 @@ from permclust.columns.selection import find
 from permclust.experiment import Experiment, grid
 from permclust.metrics import CheckedData
 from permclust.model.fitting import standardisation_of
+from permclust.problem.territories import with_defaults
 from permclust.reduction.points import Points
 from permclust.tables import ReadOptions, Table, read_table
 from permclust.tables.grid import as_cell, written
@@ -94,10 +95,12 @@ def _methods(name: str, entry: dict[str, Any]) -> dict[str, Any]:
 def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
     """The problem, and its true labels if it has any."""
     of_the_source = [*_READING, "reference"] if "file" in entry else ["folder", "generate", "sha256"]
-    _check_keys(entry, ["file", "dataset", "standardise", "best_known", *of_the_source, *_PROBLEM])
+    _check_keys(
+        entry, ["file", "dataset", "standardise", "best_known", "tolerance", *of_the_source, *_PROBLEM]
+    )
     if ("file" in entry) == ("dataset" in entry):
         raise ValueError("give either file or dataset")
-    settings = {key: _setting(key, entry[key]) for key in _PROBLEM if key in entry}
+    settings = {key: _setting(key, entry[key]) for key in (*_PROBLEM, "tolerance") if key in entry}
     metric, standardise = settings.get("metric", "euclidean"), entry.get("standardise", False)
     if "file" in entry:
         table, reference = _from_file(entry, folder)
@@ -106,11 +109,14 @@ def _problem(entry: dict[str, Any], folder: Path) -> tuple[Problem, Any]:
         data = source.data_of(table, metric)
         if table.weights is not None:
             settings["sample_weight"] = table.weights
+        if table.loads is not None:
+            settings["loads"] = table.loads
         if "metric" in settings:
             settings["metric"] = data.metric
     else:
         values, reference = _from_dataset(entry, folder)
         data = CheckedData(values, Columns(values.shape[1]), metric)
+    settings = with_defaults(settings)
     if not standardise:
         return Problem(data.values, **settings), reference
     points = Points.of(data, Weights.of(settings.get("sample_weight"), len(data.values)))
@@ -143,6 +149,8 @@ def _from_dataset(entry: dict[str, Any], folder: Path) -> tuple[Any, list[Any] |
 
 def _from_file(entry: dict[str, Any], folder: Path) -> tuple[Table, list[Any] | None]:
     reading = {key: entry[key] for key in _READING if key in entry}
+    if not isinstance(reading.get("loads", ""), str):  # The numbers themselves.
+        del reading["loads"]
     options = ReadOptions(**reading, matrix=entry.get("metric") == "precomputed")
     reference = [entry["reference"]] if "reference" in entry else []
     table = read_table(

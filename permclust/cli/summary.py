@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from permclust._support.arrays import Ints
 from permclust._support.words import counted, listed
-from permclust.cli import descriptions
+from permclust.cli import descriptions, territories
 from permclust.cli.assignments import JSON_VERSION, Assignments, left_out_columns, missing_cells
 from permclust.cli.console import in_options
 from permclust.cli.scales import dominance_notes
@@ -44,6 +45,11 @@ class Findings:
         """The result that is shown and written."""
         return self.model.result
 
+    @cached_property
+    def territories(self) -> list[dict[str, Any]] | None:
+        """Each one's load, centre and distances, if there are loads or centres."""
+        return territories.as_dicts(self.model, self.table)
+
     @property
     def standardised(self) -> bool:
         """Whether the user had the columns standardised."""
@@ -69,6 +75,7 @@ class Findings:
     def notes(self) -> list[str]:
         """All that a user should know about the reading and the answer."""
         notes = [*self.table.notes, *map(in_options, self.result.notes), *self.warnings]
+        notes += territories.notes_on(self.model, self.table)
         geometry = self.model.geometry
         is_rescaled = self.standardised or (geometry is not None and geometry.scaling is not None)
         if not is_rescaled and not self.table.categories:
@@ -92,6 +99,7 @@ class Findings:
             ("sizes", listed([str(size) for size in result.sizes])),
             ("stability", "" if stability is None else listed([f"{one:.2f}" for one in stability])),
             ("doubtful", self._doubtful()),
+            ("loads", self._loads()),
             ("outliers", self._outliers()),
             ("medoids", "" if result.medoids is None else self._lines(result.medoids)),
             (
@@ -104,7 +112,11 @@ class Findings:
             ("search", f"{result.algorithm}, {result.evaluations:,} evaluations, seed {result.seed}"),
         ]
         rows = [(label, text) for label, text in rows if text]
-        rows += descriptions.as_rows(self.model.profiles(), table)
+        if self.territories is None:
+            rows += descriptions.as_rows(self.model.profiles(), table)
+        else:  # A planner has not asked whether these clusters are natural.
+            rows = [row for row in rows if row[0] not in ("evidence", "doubtful", "outliers", "medoids")]
+            rows += territories.as_rows(self.territories, self.model, table)
         for number, other in enumerate(self.alternatives, start=1):
             if number != self.picked:
                 rows.append(("or", f"--alternative {number}: {_outline(other)}"))
@@ -119,6 +131,16 @@ class Findings:
     def _totals(self) -> list[float]:
         """The weight of each cluster."""
         return np.bincount(self.result.labels + 1, self.table.weights)[1:].tolist()
+
+    def _loads(self) -> str:
+        if (loads := self.result.loads) is None:
+            return ""
+        words = {"min_load": "at least", "max_load": "at most"}
+        limits = {word: self.model.settings.get(name) for name, word in words.items()}
+        asked = " and ".join(
+            f"{word} {limit:,.10g}" for word, limit in limits.items() if isinstance(limit, float)
+        )
+        return f"from {loads.min():,.10g} to {loads.max():,.10g}" + (f"; asked for {asked}" if asked else "")
 
     def _doubtful(self) -> str:
         confidence = self.model.confidence[self.result.labels >= 0]
@@ -160,6 +182,8 @@ class Findings:
             "stability": None if self.model.stability is None else self.model.stability.round(3).tolist(),
             "outliers": result.outliers.tolist(),
             "weights": None if table.weights is None else self._totals(),
+            "loads": None if result.loads is None else result.loads.tolist(),
+            "territories": self.territories,
             "centroids": self._centroids(),
             "medoids": None if result.medoids is None else result.medoids.tolist(),
             "profiles": descriptions.as_dicts(self.model.profiles(), table),

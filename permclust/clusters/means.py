@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import NO_ROWS, Floats, Ints
 from permclust_operators.adoption import fill_centres
 from permclust_operators.geometry import Geometry, squared_distances
 from permclust_operators.jit import vector_kernel
@@ -15,9 +15,10 @@ class ClusterMeans:
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
 
-    def assignment_costs(self, labels: Labels) -> Floats:
-        """Each point's squared distance to each cluster's mean."""
+    def assignment_costs(self, labels: Labels, fixed: Ints = NO_ROWS) -> Floats:
+        """Each point's squared distance to each cluster's mean, or to the ``fixed`` centre that it holds."""
         centres, _ = _centres(self._geometry.points, self._geometry.weights, labels)
+        centres[labels[fixed]] = self._geometry.points[fixed]
         return _all_squares(centres, self._geometry.columns)
 
     def expect_merges(self, labels: Labels, merges: Ints) -> None:

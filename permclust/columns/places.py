@@ -28,6 +28,23 @@ def latitude_first(selection: S) -> S:
     return replace(selection, points=np.ascontiguousarray(selection.points[:, ::-1]), layout=layout)
 
 
+def only_places(selection: S) -> S:
+    """``selection`` without its other columns, if the names show one latitude and one longitude."""
+    names = selection.columns
+    found = [
+        [place for place, name in enumerate(names) if _is(axis, name)] for axis in (_LATITUDE, _LONGITUDE)
+    ]
+    if len(names) == 2 or list(map(len, found)) != [1, 1] or selection.layout.vectors:
+        return selection
+    kept = [found[0][0], found[1][0]]
+    others = {name: "no place" for place, name in enumerate(names) if place not in kept}
+    layout = replace(
+        selection.layout, used=[selection.layout.used[place] for place in kept], categories={}, orders={}
+    )
+    points = np.ascontiguousarray(selection.points[:, kept])
+    return replace(selection, points=points, layout=layout, left_out=selection.left_out | others)
+
+
 def are_places(selection: Selection) -> bool:
     """Whether the columns are a latitude and then a longitude, by name and by range."""
     names = selection.columns

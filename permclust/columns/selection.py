@@ -58,13 +58,13 @@ def select(
     return replace(encoded(table, layout, used), left_out=left_out)
 
 
-def select_in_frame(table: TypedTable) -> Selection:
+def select_in_frame(table: TypedTable, excluded: dict[int, str] | None = None) -> Selection:
     """The points in a frame, with a note on what is left out. Of an array, every column is meant."""
     if table.header is None:
         for column in range(len(table.kinds)):
             _holds_numbers_as_text(table, column)
         return whole(table, categories=(), missing=True)
-    selection = select(table, uses_text=True)
+    selection = select(table, uses_text=True, excluded=excluded)
     reasons = [f"{name!r} ({reason})" for name, reason in selection.left_out.items()]
     return replace(selection, notes=[f"Left out {listed(reasons)}."] if reasons else [])
 
@@ -105,6 +105,18 @@ def find(wanted: Sequence[str], names: list[str]) -> list[int]:
             else:
                 raise ValueError(f"there is no column {name!r}. The columns are {listed(names)}")
     return list(dict.fromkeys(positions))
+
+
+def amounts_in(table: TypedTable, wanted: str, role: str) -> int:
+    """The position of the one column of numbers that holds the weights or the loads, as ``role`` says."""
+    column, *others = find([wanted], table.names)
+    if others:
+        raise ValueError(f"--{role} takes one column, not {wanted!r}")
+    if table.kinds[column] != Kind.NUMBERS:
+        raise ValueError(
+            f"the {role} must be numbers, but column {table.names[column]!r} is {table.kinds[column]}"
+        )
+    return column
 
 
 def _is_empty(table: TypedTable, column: int) -> bool:

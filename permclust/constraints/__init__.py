@@ -1,6 +1,7 @@
 """The rules that a partition must meet to be feasible."""
 
+from permclust.constraints.capacity import Capacity
 from permclust.constraints.protocol import Constraint, Partition
 from permclust.constraints.sizes import Limits
 
-__all__ = ["Constraint", "Limits", "Partition"]
+__all__ = ["Capacity", "Constraint", "Limits", "Partition"]

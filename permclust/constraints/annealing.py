@@ -18,14 +18,16 @@ from permclust_operators.geometry import squared_distance
 from permclust_operators.jit import inlined_kernel, lean_inner_kernel, lean_kernel
 from permclust_operators.protocols import Labels
 
-#: The nearest clusters, which are all that a point tries besides one at random.
+#: The nearest clusters, which are all that a point tries until it is cold and tries one at random too.
 NEAR = 4
 _PASSES_PER_LIST = 16  # How long those lists serve before they are made again.
-_PARTNERS = 4  # That a point tries to swap with, while it is hot.
+_PARTNERS, _COLD_PARTNERS = 4, 24  # That a point tries to swap with.
 _COOLING = 0.03  # The last temperature, over the first.
 _FIRST_RISE, _LAST_RISE, _FINAL_RISE = 1.25, 1.05, 1.4  # Of a price in one pass.
-_FIRST_PRICE = 0.3  # In a point's mean cost for each mean load.
-_MOST_FINAL_PASSES = 60  # Prices have then risen by a factor of 10**8.
+_FIRST_PRICE, _LEAST_PRICE = 0.3, 0.03  # In a point's mean cost for each mean load.
+_FINAL_CREEP = 1.15  # Of the other prices at the end, or an excess could be passed round for ever.
+#: Enough for the end, since prices have then risen by a factor of 10**8.
+FINAL_PASSES = 60
 _ROUNDING = 1e-9
 NEVER = 1e300
 
@@ -42,13 +44,16 @@ class Costs(NamedTuple):
     weights: Floats
     sites: Ints
     means: Floats
+    masses: Floats
     is_free: Ints  # 1 for each cluster whose centre may move.
     is_pinned: Ints  # 1 for each point that may not.
     apart: Graph  # The points that may not share a cluster.
 
 
 class Loads(NamedTuple):
-    """Arrays with a column for each kind of load: ``demands`` by point, and the others by cluster."""
+    """Arrays with a column for each kind of load: ``demands`` by point, whose mean is 1, and the others by
+    cluster.
+    """
 
     demands: Floats
     lower: Floats
@@ -84,15 +89,20 @@ class Region(NamedTuple):
 
 
 @lean_kernel
-def anneal(costs: Costs, loads: Loads, labels: Labels, region: Region, heat: float, n_passes: int) -> int:
-    """Reassign the region's points, from a temperature of ``heat`` times their mean cost.
+def anneal(
+    costs: Costs, loads: Loads, labels: Labels, region: Region, heat: float, n_passes: int, n_final: int
+) -> int:
+    """Reassign the region's points, and return the passes made.
 
-    Returns the passes.
+    It cools for ``n_passes``, from ``heat`` times the points' mean cost, and settles in up to ``n_final``
+    more.
     """
-    count(costs, loads, labels, region)
+    count(loads, labels, region)
+    if len(costs.points):
+        _move_centres(costs, region, 0.0)
     mean_cost = total_cost(costs, labels, region) / region.counts[1] + 1e-300
-    _reset_prices(loads, region, mean_cost)
-    for step in range(n_passes + _MOST_FINAL_PASSES):
+    _adjust_prices(loads, region, 0.0, 0.0, _FIRST_PRICE * mean_cost)
+    for step in range(n_passes + n_final):
         is_final, progress = step >= n_passes, step / max(n_passes, 1)
         temperature = 0.0 if is_final else heat * mean_cost * _COOLING**progress
         if step % _PASSES_PER_LIST == 0 or step == n_passes:
@@ -101,10 +111,12 @@ def anneal(costs: Costs, loads: Loads, labels: Labels, region: Region, heat: flo
         _list_members(labels, region)
         n_changes += _move_centres(costs, region, temperature)
         rise = _FINAL_RISE if is_final else _FIRST_RISE * (_LAST_RISE / _FIRST_RISE) ** progress
-        n_broken = _adjust_prices(loads, region, rise, 1.0 if is_final else 1 / math.sqrt(rise))
+        n_broken = _adjust_prices(
+            loads, region, rise, _FINAL_CREEP if is_final else 1 / math.sqrt(rise), _LEAST_PRICE * mean_cost
+        )
         if is_final and n_changes + n_broken == 0:
             return step + 1
-    return n_passes + _MOST_FINAL_PASSES
+    return n_passes + n_final
 
 
 @inlined_kernel
@@ -136,7 +148,7 @@ def total_excess(loads: Loads, region: Region) -> float:
 
 
 @lean_kernel
-def count(costs: Costs, loads: Loads, labels: Labels, region: Region) -> None:
+def count(loads: Loads, labels: Labels, region: Region) -> None:
     """Work out the sizes, totals and members of the region's clusters."""
     for c in region.clusters[: region.counts[0]]:
         region.sizes[c] = 0
@@ -168,9 +180,10 @@ def _make_pass(
             continue
         own = labels[point]
         here, leaving = cost_of(costs, point, own), _price_of(loads, own, point, -1)
+        shifting = _shift_of(costs, own, point, -1) if region.sizes[own] > 1 else 0.0
         tolerated = -temperature * math.log(draw(region)) - least
         target, best, rival, rival_step = own, NEVER, own, NEVER
-        for place in range(NEAR + 1):
+        for place in range(NEAR + (temperature == 0)):
             other = (
                 region.near[point, place]
                 if place < NEAR
@@ -180,13 +193,14 @@ def _make_pass(
                 continue
             step = cost_of(costs, point, other) - here
             joining = _price_of(loads, other, -1, point)
-            if step + leaving + joining < best:
-                target, best = other, step + leaving + joining
-            hope = step + min(leaving, 0.0) + min(joining, 0.0)
+            change = step + leaving + joining - shifting - _shift_of(costs, other, -1, point)
+            if change < best:
+                target, best = other, change
+            hope = step - shifting + min(leaving, 0.0) + min(joining, 0.0)
             if hope < tolerated and (rival == own or draw(region) < 1 / 2):
                 rival, rival_step = other, step
         if best < tolerated and region.sizes[own] > 1:
-            _move(loads, labels, region, point, target)
+            _move(costs, loads, labels, region, point, target)
             n_changes += 1
         elif rival != own:
             n_changes += _swap(
@@ -209,19 +223,20 @@ def _swap(
     """Trade places with the best of some points of an ``other`` cluster, if that costs less than ``room``."""
     own, start, size = labels[point], region.starts[other], region.ends[other] - region.starts[other]
     partner, place = -1, int(draw(region) * size)
-    for _ in range(min(size, _PARTNERS if is_hot else 16 * _PARTNERS)):
+    for _ in range(min(size, _PARTNERS if is_hot else _COLD_PARTNERS)):
         place = place + 1 if place + 1 < size else 0
         member = region.members[start + place]
         if labels[member] != other or costs.is_pinned[member] or _is_barred(costs, labels, member, own):
             continue
         change = cost_of(costs, member, own) - cost_of(costs, member, other)
         change += _price_of(loads, own, point, member) + _price_of(loads, other, member, point)
+        change -= _shift_of(costs, own, point, member) + _shift_of(costs, other, member, point)
         if change < room:
             partner, room = member, change
     if partner < 0:
         return 0
-    _move(loads, labels, region, point, other)
-    _move(loads, labels, region, partner, own)
+    _move(costs, loads, labels, region, point, other)
+    _move(costs, loads, labels, region, partner, own)
     return 1
 
 
@@ -240,6 +255,21 @@ def _price_of(loads: Loads, cluster: int, leaver: int, joiner: int) -> float:
 
 
 @inlined_kernel
+def _shift_of(costs: Costs, cluster: int, leaver: int, joiner: int) -> float:
+    """What a free mean saves by following, once one point has left and another joined, as in Hartigan's
+    method.
+    """
+    if not len(costs.points) or not costs.is_free[cluster]:
+        return 0.0
+    lost = costs.weights[leaver] if leaver >= 0 else 0.0
+    won = costs.weights[joiner] if joiner >= 0 else 0.0
+    mean, leaving, joining, square = costs.means[cluster], costs.points[leaver], costs.points[joiner], 0.0
+    for axis in range(len(mean)):
+        square += (won * (joining[axis] - mean[axis]) - lost * (leaving[axis] - mean[axis])) ** 2
+    return square / max(costs.masses[cluster] + won - lost, 1.0)  # Every weight is at least 1.
+
+
+@inlined_kernel
 def _is_barred(costs: Costs, labels: Labels, point: int, cluster: int) -> bool:
     apart = costs.apart
     if point < len(apart.weights):
@@ -250,7 +280,10 @@ def _is_barred(costs: Costs, labels: Labels, point: int, cluster: int) -> bool:
 
 
 @inlined_kernel
-def _move(loads: Loads, labels: Labels, region: Region, point: int, target: int) -> None:
+def _move(costs: Costs, loads: Loads, labels: Labels, region: Region, point: int, target: int) -> None:
+    if len(costs.points):
+        _pull_mean(costs, labels[point], point, -costs.weights[point])
+        _pull_mean(costs, target, point, costs.weights[point])
     _add(loads, region, point, labels[point], -1)
     _add(loads, region, point, target, 1)
     labels[point] = target
@@ -308,7 +341,9 @@ def _move_centres(costs: Costs, region: Region, temperature: float) -> int:
         if not costs.is_free[c]:
             continue
         if len(costs.points):
-            _set_mean(costs, members, costs.means[c])
+            costs.masses[c] = 0.0
+            for member in members:
+                _pull_mean(costs, c, member, costs.weights[member])
             continue
         site = costs.sites[c]
         first, last = 0, len(members)
@@ -347,36 +382,30 @@ def _summed(costs: Costs, members: Ints, site: int, enough: float) -> float:
     return total
 
 
-@lean_inner_kernel
-def _set_mean(costs: Costs, members: Ints, mean: Floats) -> None:
-    mass = 0.0
-    for member in members:
-        mass += costs.weights[member]
-        pull = costs.weights[member] / mass
+@inlined_kernel
+def _pull_mean(costs: Costs, cluster: int, point: int, weight: float) -> None:
+    """Add a point to a free mean or, with a negative ``weight``, take it away."""
+    if costs.is_free[cluster]:
+        costs.masses[cluster] += weight
+        pull, mean = weight / max(costs.masses[cluster], 1.0), costs.means[cluster]
         for axis in range(len(mean)):
-            mean[axis] += pull * (costs.points[member, axis] - mean[axis])
+            mean[axis] += pull * (costs.points[point, axis] - mean[axis])
 
 
 @lean_inner_kernel
-def _reset_prices(loads: Loads, region: Region, mean_cost: float) -> None:
-    for kind in range(loads.totals.shape[1]):
-        total = 1e-300
-        for c in region.clusters[: region.counts[0]]:
-            total += loads.totals[c, kind]
-        for c in region.clusters[: region.counts[0]]:
-            price = min(_FIRST_PRICE * mean_cost * region.counts[1] / total, 1e200)
-            loads.under_prices[c, kind] = loads.over_prices[c, kind] = price
+def _adjust_prices(loads: Loads, region: Region, rise: float, fall: float, least: float) -> int:
+    """Multiply each price by ``rise`` if its bound is broken, and else by ``fall``.
 
-
-@lean_inner_kernel
-def _adjust_prices(loads: Loads, region: Region, rise: float, fall: float) -> int:
-    """Returns the number of bounds that are broken."""
+    Returns the number broken.
+    """
     n_broken = 0
     for c in region.clusters[: region.counts[0]]:
         for kind in range(loads.totals.shape[1]):
             is_under = loads.totals[c, kind] < loads.lower[c, kind]
             is_over = loads.totals[c, kind] > loads.upper[c, kind]
-            loads.under_prices[c, kind] *= rise if is_under else fall
-            loads.over_prices[c, kind] *= rise if is_over else fall
+            loads.under_prices[c, kind] = max(
+                least, loads.under_prices[c, kind] * (rise if is_under else fall)
+            )
+            loads.over_prices[c, kind] = max(least, loads.over_prices[c, kind] * (rise if is_over else fall))
             n_broken += is_under or is_over
     return n_broken

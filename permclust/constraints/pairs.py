@@ -24,7 +24,11 @@ class MustLink(Constraint):
         return "must_link"
 
     def violation(self, partition: Partition) -> float:
-        return len(self.pairs) - count_together(self.pairs, partition.labels)
+        return self.excess(partition.labels)
+
+    def excess(self, labels: Labels) -> float:
+        """The pairs that are parted."""
+        return len(self.pairs) - count_together(self.pairs, labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,11 @@ class CannotLink(Constraint):
         return "cannot_link"
 
     def violation(self, partition: Partition) -> float:
-        return count_together(self.pairs, partition.labels)
+        return self.excess(partition.labels)
+
+    def excess(self, labels: Labels) -> float:
+        """The pairs that are together."""
+        return count_together(self.pairs, labels)
 
 
 def count_together(pairs: Ints, labels: Labels) -> int:
@@ -65,3 +73,16 @@ def checked_pairs(name: str, setting: ArrayLike | None, n_rows: int) -> Ints:
     if len(outside):
         raise ValueError(f"{name} names row {outside[0]}, but the rows run from 0 to {n_rows - 1}")
     return pairs.astype(np.int64)
+
+
+def checked_centres(setting: ArrayLike | None, n_rows: int) -> Ints:
+    """A user's rows that are the centres of the first clusters."""
+    centres = np.array([] if setting is None else setting)
+    if centres.ndim != 1 or (len(centres) and centres.dtype.kind not in "iu"):
+        raise ValueError(f"centres must be a list of row numbers, such as [12, 40], not {repr(setting)[:60]}")
+    if len(outside := centres[(centres < 0) | (centres >= n_rows)]):
+        raise ValueError(f"centres names row {outside[0]}, but the rows run from 0 to {n_rows - 1}")
+    rows, counts = np.unique(centres, return_counts=True)
+    if (counts > 1).any():
+        raise ValueError(f"centres names row {rows[counts.argmax()]} twice")
+    return centres.astype(np.int64)

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permclust._support import checks, partitions
 from permclust._support.arrays import Ints
 from permclust.clusters.table import ClusterTable
 from permclust.view import ProblemView
 from permclust_operators.protocols import Labels
+
+if TYPE_CHECKING:
+    from permclust.constraints.capacity import Capacity
 
 
 @dataclass(slots=True)
@@ -65,6 +69,21 @@ class Constraint:
     def repair(self, partition: Partition) -> Labels:
         """Labels near the partition's that meet the rule, or come closer. Local search calls it."""
         return partition.labels
+
+    def capacity(self, problem: ProblemView) -> "Capacity | None":
+        """If the rule bounds a sum over each cluster's rows, that `Capacity`.
+
+        The search then keeps it directly.
+        """
+        return None
+
+    def violations_from(self, problem: ProblemView) -> NDArray[Any] | None:
+        """If the rule is about a row and its cluster's centre: n by n, how far centre i and row j would break
+        it.
+
+        The search then assigns rows, and moves medoids, with these in view.
+        """
+        return None
 
 
 ConstraintSetting: TypeAlias = Constraint | Callable[[Labels, ProblemView], bool]

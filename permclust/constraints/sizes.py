@@ -60,20 +60,6 @@ class Limits(Constraint):
         return labels
 
 
-@dataclass(frozen=True)
-class Ceiling(Constraint):
-    """No cluster has more than ``size`` points."""
-
-    size: int
-
-    @property
-    def name(self) -> str:
-        return "max_cluster_size"
-
-    def violation(self, partition: Partition) -> float:
-        return int(np.maximum(partition.sizes - self.size, 0).sum())
-
-
 @kernel
 def size_violation(sizes: Ints, fewest: int, most: int, floor: int) -> float:
     """The rows that clusters lack, plus the clusters too few or too many. A size of 0 is no cluster."""

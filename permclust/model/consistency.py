@@ -47,7 +47,7 @@ def check_parts(model: Model) -> None:
         _require(model.geometry.transform(model.standardised(row)).shape[0] == 1, "geometry")
     if model.summary is not None:
         row = model.standardised(row)
-        placed, doubt = row if model.geometry is None else model.geometry.transform(row), model.summary.doubt
+        placed, doubt = model.placed(row), model.summary.doubt
         for assigner, seen in ((model.assigner, placed), (doubt.cells, model.unlearned(row))):
             _require(cast(FittedMetric, assigner.places).places.shape[1] == seen.shape[1], "summaries")
     if model.background is not None:

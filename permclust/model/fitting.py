@@ -11,7 +11,6 @@ from permclust.metrics import CheckedData
 from permclust.metrics.standardisation import Standardisation
 from permclust.model.model import Model, Summary
 from permclust.reduction.points import Points
-from permclust.weights import Weights
 
 
 def fit(
@@ -24,7 +23,7 @@ def fit(
     """The model of the best clustering of ``data``, and then that of each alternative."""
     if data.metric == "affinity":
         raise ValueError("an affinity matrix cannot place new rows; use Problem and solve, or a study file")
-    asked, weights = request.asked, Weights.of(sample_weight, data.values.shape[0])
+    asked, weights = request.asked, request.asked.weights(sample_weight)
     points = Points.of(data, weights)
     if asked.merges_copies:
         points = points.merged()

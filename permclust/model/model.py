@@ -102,7 +102,7 @@ class Model:
         labels, is_placed = np.full(new.shape[0], -1), can_be_placed(new, self.data.metric)
         if is_placed.any():
             placed = new if is_placed.all() else new[is_placed]
-            found = self.assigner(placed if self.geometry is None else self.geometry.transform(placed))
+            found = self.assigner(self.placed(placed))
             labels[is_placed] = np.where(self._are_noise(placed, found), -1, found)
         if self.has_rows or self.data.metric == "precomputed":
             self._copies.relabel(new, labels)
@@ -162,6 +162,10 @@ class Model:
             return self.geometry.metric
         return "euclidean" if self.data.metric == "auto" else self.data.metric
 
+    def placed(self, rows: Any) -> Any:
+        """Standardised ``rows`` in the geometry."""
+        return rows if self.geometry is None else self.geometry.transform(rows)
+
     def unlearned(self, rows: Any) -> Any:
         """Standardised ``rows`` in the geometry, but for any step that was learned from the clusters."""
         return rows if self.geometry is None else self.geometry.scaled(rows)
@@ -204,6 +208,8 @@ class Model:
         if self.summary is not None:
             return self.summary.assigner
         values, labels, medoids = self.standardised(self.data.values), self.result.labels, self.result.medoids
+        if medoids is None and len(self.settings.get("centres", ())) == self.result.n_clusters:
+            medoids = np.array(self.settings["centres"])
         if self.geometry is None:
             return Assigner.of(values, self.metric, labels, self.weights, medoids)
         kept = np.flatnonzero(labels >= 0)

@@ -32,7 +32,10 @@ _FOR_CELLS, _FOR_DONORS = 20_000, 2000  # Rows.
 
 
 def without_rows(model: Model) -> Model:
-    """``model`` with summaries in place of its rows, and without their weights and rare levels."""
+    """``model`` with summaries in place of its rows, and without their weights, loads and rare levels."""
+    model = replace(
+        model, settings={name: value for name, value in model.settings.items() if name != "loads"}
+    )
     if not model.has_rows:
         return replace(model, sample_weight=None)
     shown = _clusters_to_show(model)

@@ -20,7 +20,7 @@ from permclust.weights import Weights
 _REPEATS, _SHARE = 5, 0.8
 _USUAL_SIZE, _MOST_CLUSTERS = 600, 200  # With more clusters, the repeats would take longer than the answer.
 _STOP = Stop(evaluations=30)
-_RULES = ("max_cluster_size", "must_link", "cannot_link", "constraints")
+_RULES = ("max_cluster_size", "must_link", "cannot_link", "constraints", "min_load", "max_load", "centres")
 
 
 def resampled(data: CheckedData, result: Result, weights: Floats, settings: dict[str, Any]) -> Floats | None:

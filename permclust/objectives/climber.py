@@ -48,7 +48,8 @@ class Climber(Protocol):
 
     Local search calls `sweep` until the score stops rising, and sees to the budget and to other constraints.
     Scores are higher for better, so they are minus the value of an objective that is minimised.
-    With the attribute ``keeps_rules = True`` it declares that it also keeps the largest size and the pairs.
+    With the attribute ``keeps_rules = True`` it declares that it also keeps the built-in rules, and with
+    ``mends_rules = True`` that it needs no start that does.
     """
 
     @property

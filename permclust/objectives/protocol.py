@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from permclust._support.arrays import Ints
+from permclust._support.arrays import Floats, Ints
 from permclust.objectives.climber import Climber
 from permclust.objectives.scorer import Scorer
 from permclust.view import ProblemView
@@ -45,6 +45,8 @@ class Objective:
     takes_weights
         Whether it counts each point ``problem.weights`` times. Equal rows may then become one point.
         Otherwise ``sample_weight`` is refused. A subclass that rewrites `value` must say so again.
+    has_centres
+        Whether it measures each point to its cluster's centre, and so to one that the problem fixes.
     forbids_moves
         Whether its climber keeps a tabu list of moved points, given a ``tenure`` in its `Effort`.
     thread_safe
@@ -60,6 +62,7 @@ class Objective:
     needs_exact_distances: bool = False
     guards: Guards = "none"
     takes_weights: bool = False
+    has_centres: bool = False
     forbids_moves: bool = False
     thread_safe: bool = False
 
@@ -107,6 +110,13 @@ class Objective:
 
     def centres(self, labels: Labels, problem: ProblemView) -> Ints | None:
         """The point at the centre of each cluster, if it names any. Other rows then join the nearest."""
+        return None
+
+    def assignment_costs(self, labels: Labels, problem: ProblemView) -> Floats | None:
+        """k by n: each point's cost in each cluster, for a unit of weight.
+
+        By default the run's table guesses.
+        """
         return None
 
     def unit(self, score: float) -> float:

@@ -67,8 +67,9 @@ class Climb:
         self.workspace.budget.spend(computed=1)
         if self._climber_keeps_rules:
             assert task.start.labels is not None
-            fitted = self._problem.feasible_set.fit_to_rules(task.start.labels)
-            task = task._replace(start=Solution.of_partition(partitions.numbered(fitted)))
+            if not getattr(self.climber, "mends_rules", False):
+                fitted = self._problem.feasible_set.fit_to_rules(task.start.labels)
+                task = task._replace(start=Solution.of_partition(partitions.numbered(fitted)))
         elif self._constrained is not None:
             return Optimum(self._within_rules(self._constrained, task))
         if self._incremental is None:

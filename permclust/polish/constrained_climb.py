@@ -60,14 +60,19 @@ class ConstrainedClimb:
         return Solution.of_partition(partitions.numbered(self._labels), rank=self._rank)
 
     def _group_costs(self) -> Floats:
-        costs, geometry = self._scorer.table.assignment_costs(self._labels), self._problem.geometry
+        problem, labels, geometry = self._problem, self._labels, self._problem.geometry
+        costs = problem.objective.assignment_costs(labels, problem)
+        costs = self._scorer.table.assignment_costs(labels) if costs is None else costs
+        if (barriers := problem.feasible_set.barriers) is not None:
+            sites = [np.where(labels == cluster, row, np.inf).argmin() for cluster, row in enumerate(costs)]
+            costs = costs + costs.sum() * barriers[sites]
         if not geometry.is_even:
             costs *= geometry.weights
         return self._assignment.group_costs(costs)
 
     def _look_ahead(self, costs: Floats, earlier_costs: Floats | None) -> bool:
         """Reassign as if the clusters had drifted on, which halves the steps of a long, slow descent."""
-        if earlier_costs is None:
+        if earlier_costs is None or self._assignment.is_annealed:
             return False
         ahead = costs - earlier_costs
         ahead *= _MOMENTUM
@@ -85,7 +90,7 @@ class ConstrainedClimb:
 
     def _force_moves(self, costs: Floats, tries: int) -> bool:
         """Try the most promising moves, until one gains."""
-        if len(costs) < 2 or not self._assignment.allows(self._labels):
+        if len(costs) < 2 or self._assignment.is_annealed or not self._assignment.allows(self._labels):
             return False
         colours = self._labels[self._links.leaders]
         groups = np.arange(len(colours))

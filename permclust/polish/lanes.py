@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from permclust.objectives.capacitated import CapacitatedClimber
 from permclust.polish.climb import CLIMB_COST, Climb, Lesson, Optimum, Task
 from permclust.polish.workspace import Workspace
 from permclust.problem import Problem
@@ -33,7 +34,12 @@ _MOST_LESSONS = 64  # For a lane that is seldom used, older ones are out of date
 def lanes_for(problem: Problem) -> int:
     """How many climbs may run at once; 0 if they must run one by one."""
     is_safe = problem.objective.thread_safe and not problem.specification.constraints
-    if not is_safe or problem.n_points < _FEWEST_POINTS:
+    # Each climb of the capacitated climber is longer than its last, so those are made in turn.
+    if (
+        not is_safe
+        or (problem.objective.has_centres and CapacitatedClimber.suits(problem))
+        or problem.n_points < _FEWEST_POINTS
+    ):
         return 0
     per_point = _VECTORS + problem.limits.most * problem.objective.needs_matrix
     count = min(_MOST_LANES, _MEMORY // (8 * problem.n_points * per_point))

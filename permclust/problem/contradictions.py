@@ -1,10 +1,13 @@
 """Finds the rules that plainly contradict each other. To find every contradiction is NP-hard."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from permclust._support.arrays import Ints
+from permclust._support.words import listed
+from permclust.constraints.capacity import ROUNDING
 from permclust.constraints.links import adjacency
 from permclust.constraints.rules import Rules
 from permclust.problem.specification import Specification
@@ -16,7 +19,13 @@ def first_contradiction(rules: Rules, asked: Specification) -> str | None:
     """Why no partition can keep the ``rules`` and the limits, or None if no reason is seen."""
     if not rules.constraints:
         return None
-    for reasons in (_in_pairs(rules), _in_sizes(rules, asked), _in_k(rules, asked)):
+    for reasons in (
+        _in_pairs(rules),
+        _in_centres(rules, asked),
+        _in_loads(rules, asked),
+        _in_sizes(rules, asked),
+        _in_k(rules, asked),
+    ):
         if (reason := next(reasons, None)) is not None:
             return reason
     return None
@@ -30,6 +39,59 @@ def _in_pairs(rules: Rules) -> Iterator[str]:
         else:
             chain = _listed(_chain(rules, first, second))
             yield f"cannot_link parts rows {first} and {second}, but must_link joins them, by rows {chain}"
+
+
+def _in_centres(rules: Rules, asked: Specification) -> Iterator[str]:
+    if len(rules.centres) > (asked.most or rules.n):
+        yield f"there are {len(rules.centres)} centres, but {_limit_on_k(asked)}={asked.most}"
+    groups = rules.links.group_of[rules.centres]
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        first, second = rules.centres[groups == group][:2].tolist()
+        chain = _listed(_chain(rules, first, second))
+        yield f"rows {first} and {second} are centres, but must_link joins them, by rows {chain}"
+
+
+def _in_loads(rules: Rules, asked: Specification) -> Iterator[str]:
+    if (capacity := rules.bounded_loads) is None:
+        return
+    for low, high in np.broadcast(capacity.least, capacity.most):
+        if low > high:
+            yield f"min_load={_amount(low)} is more than max_load={_amount(high)}"
+    group_of, total = rules.links.group_of, f"the loads add up to {_amount(capacity.loads.sum())}"
+    rooms = np.full(group_of.max() + 1, np.max(capacity.most), float)
+    rooms[group_of[rules.centres]] = capacity.most
+    loads = np.bincount(group_of, capacity.loads)
+    if (loads > rooms * (1 + ROUNDING)).any():
+        group = (loads - rooms).argmax()
+        rows = np.flatnonzero(group_of == group)
+        subject = (
+            f"row {rows[0]} has" if len(rows) == 1 else f"must_link joins rows {_listed(rows)}, which have"
+        )
+        yield f"{subject} a load of {_amount(loads[group])}, which is more than max_load={_amount(rooms[group])}"
+    if asked.most is not None:
+        room = np.broadcast_to(capacity.most, asked.most).sum()
+        if capacity.loads.sum() > room * (1 + ROUNDING):
+            yield f"{total}, but {_in_all(_limit_on_k(asked), asked.most, 'max_load', capacity.most)} only {_amount(room)}"
+    fewest = max(asked.fewest, rules.fewest_clusters)
+    needed = np.sum(capacity.least) if np.ndim(capacity.least) else fewest * capacity.least
+    if capacity.loads.sum() < needed * (1 - ROUNDING):
+        yield f"{total}, but {_in_all('k', fewest, 'min_load', capacity.least)} {_amount(needed)}"
+
+
+def _in_all(k_name: str, k: int, name: str, limit: Any) -> str:
+    return (
+        f"the entries of {name} add up to"
+        if np.ndim(limit)
+        else f"{k_name}={k} times {name}={_amount(limit)} is"
+    )
+
+
+def _amount(load: Any) -> str:
+    return f"{float(load):,.10g}"
+
+
+def _limit_on_k(asked: Specification) -> str:
+    return "n_clusters" if asked.n_clusters else "max_clusters"
 
 
 def _in_sizes(rules: Rules, asked: Specification) -> Iterator[str]:
@@ -56,7 +118,7 @@ def _in_k(rules: Rules, asked: Specification) -> Iterator[str]:
         yield f"{at_least}, but must_link leaves rows for only {fillable} of min_cluster_size={floor}"
 
     if asked.most is not None:
-        yield from _too_few_clusters(rules, asked.most, "n_clusters" if asked.n_clusters else "max_clusters")
+        yield from _too_few_clusters(rules, asked.most, _limit_on_k(asked))
     if 0 < fillable < rules.fewest_clusters:
         names = " and ".join(rule.name for rule in rules.constraints)
         yield (
@@ -92,5 +154,4 @@ def _chain(rules: Rules, first: int, last: int) -> Ints:
 
 
 def _listed(rows: Ints) -> str:
-    shown = ", ".join(map(str, rows[:_ROWS_SHOWN].tolist()))
-    return shown if len(rows) <= _ROWS_SHOWN else f"{shown} and {len(rows) - _ROWS_SHOWN} more"
+    return listed(list(map(str, rows.tolist())), _ROWS_SHOWN)

@@ -19,6 +19,7 @@ def limits_for_rows(space: SearchSpace, asked: Specification, rules: Rules) -> L
     kept = space.kept
     n = kept.n_rows if space.sampled or space.is_whole else int(space.weights.counts.sum())
     enough = rules.links.clusters_that_suffice(rules.ceiling) if rules.constraints else 0
+    enough = max(enough, rules.fewest_clusters if rules.constraints else 0)
     most = min(n, asked.most or max(_default_cap(space, asked, n), 2 * enough))
     has_default_floor = asked.guards != "none" and not asked.min_cluster_size and not asked.constraints
     floor = _default_floor(n, most) if has_default_floor else 1
@@ -30,8 +31,12 @@ def limits_for_rows(space: SearchSpace, asked: Specification, rules: Rules) -> L
     if not rules.constraints:
         return _checked(asked, space, most, distinct, floor)
 
+    if rules.loads is not None:
+        most = max(1, min(most, rules.loads.most_clusters))
     k = asked.n_clusters or min(most, max(enough, asked.fewest))
-    if floor > 1 and not Assignment(rules.links, floor, rules.ceiling).finds_room(k):
+    if floor > 1 and (
+        rules.are_territories or not Assignment(rules.links, floor, rules.ceiling).finds_room(k)
+    ):
         floor = 1
     if enough > 1:  # The rules may part equal rows.
         distinct = max(distinct, min(k, space.n_points))

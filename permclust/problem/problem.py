@@ -29,7 +29,6 @@ from permclust.reduction.points import Points
 from permclust.reduction.reduce import smaller_space
 from permclust.reduction.space import SearchSpace
 from permclust.scores import silhouettes_of
-from permclust.weights import Weights
 from permclust_operators.geometry import Geometry
 from permclust_operators.protocols import Labels, Permutation
 
@@ -70,6 +69,11 @@ class Problem:
         The most rows that a cluster may have.
     must_link, cannot_link
         Pairs of rows of ``X``, counted from 0, that must share a cluster, and pairs that must not.
+    loads, min_load, max_load
+        What each row takes of its cluster's capacity, and the bounds on a cluster's total. With k centres, a
+        bound may be a list. Loads do not enter the objective, and no row is set aside.
+    centres
+        Rows of ``X``, k at most. Cluster j holds ``centres[j]``, to which medoids and squares are measured.
     constraints
         Rules of your own: each a `Constraint`, or a function ``f(labels, problem)`` that is True when met.
         They see every row, so nothing is set aside or sampled, and there is no default ``min_cluster_size``.
@@ -114,6 +118,10 @@ class Problem:
         max_cluster_size: int | None = None,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        loads: ArrayLike | None = None,
+        min_load: ArrayLike | None = None,
+        max_load: ArrayLike | None = None,
+        centres: ArrayLike | None = None,
         constraints: Sequence[ConstraintSetting] = (),
         safeguards: bool = True,
         memory_limit: int = 2**30,
@@ -129,13 +137,17 @@ class Problem:
             max_cluster_size=max_cluster_size,
             must_link=must_link,
             cannot_link=cannot_link,
+            loads=loads,
+            min_load=min_load,
+            max_load=max_load,
+            centres=centres,
             constraints=constraints,
             objective=objective,
             decoder=decoder,
             safeguards=safeguards,
             memory_limit=memory_limit,
         )
-        points = Points.of(data, Weights.of(sample_weight, n_rows))
+        points = Points.of(data, asked.weights(sample_weight))
         self._pose(points.merged() if asked.merges_copies else points, asked, NO_ROWS)
 
     @classmethod
@@ -162,7 +174,7 @@ class Problem:
     def _constrain(self, asked: Specification) -> None:
         """Set all that depends on k: the limits, the other constraints and the decoder."""
         self.specification, self.n_clusters, self.is_raw = asked, asked.n_clusters, asked.is_raw
-        self.feasible_set = feasible = FeasibleSet(self.space, asked)
+        self.feasible_set = feasible = FeasibleSet(self, asked)
         self.constraints, self.limits, self.ceiling = (
             feasible.constraints,
             feasible.limits,
@@ -300,7 +312,17 @@ class Problem:
         """From a label for each point in the search to a label for each row."""
         if not self.space.is_whole:
             labels = self.feasible_set.extended(self.extension(labels))
-        return self.space.kept.row_labels(labels)
+        return self.numbered(self.space.kept.row_labels(labels))
+
+    def numbered(self, labels: Labels) -> Labels:
+        """Labels of the rows, in order of first appearance, with the clusters of the centres moved to the
+        front.
+        """
+        centres = self.specification.rules.centres
+        if not len(centres):
+            return labels
+        order = list(dict.fromkeys([*labels[centres].tolist(), *range(labels.max() + 1)]))
+        return np.append(np.argsort(order), -1)[labels]
 
     def extension(self, labels: Labels) -> Extension:
         """What labels the kept points that are not in the search, given a label for each one that is."""
@@ -393,6 +415,6 @@ class Problem:
 def _refuse_contradictions(points: Points, asked: Specification) -> None:
     rules = asked.rules
     if rules.constraints and len(points.set_aside):
-        rules = rules.among(np.sort(points.rows), rules.max_size)
+        rules = rules.among(np.sort(points.rows))
     if reason := first_contradiction(rules, asked):
         raise ValueError(reason)

@@ -27,7 +27,7 @@ def search_space(points: Points, asked: Specification, required: Ints) -> Search
         return AffinitySpace(points, sampling.even(points.weights, len(points)))
     if not asked.objective.needs_matrix:
         return CoordinateSpace(points, sampling.even(points.weights, len(points)))
-    rules = asked.rules.among(points.rows, asked.rules.max_size)
+    rules = asked.rules.among(points.rows)
     fewest = max(asked.fewest, rules.fewest_clusters)
     # Between tight groups of memberships, a point on a border would pass for an outlier.
     is_bounded = points.embedding is not None and points.embedding.is_bounded
@@ -37,7 +37,7 @@ def search_space(points: Points, asked: Specification, required: Ints) -> Search
         most=asked.most and max(fewest, min(asked.most, len(points))),
         by_weight=not asked.counts_rows,
         pairs=np.concatenate([rules.must_link, rules.cannot_link]),
-        required=required,
+        required=np.append(required, rules.centres),
         min_cluster_size=asked.min_cluster_size,
         dispensable=partial(_dispensable, points, asked, rules)
         if asked.sets_aside and not is_bounded
@@ -58,7 +58,7 @@ def _dispensable(points: Points, asked: Specification, rules: Rules, outliers: I
     if not asked.counts_rows and not asked.min_cluster_size:
         return outliers
     outliers = np.setdiff1d(outliers, rules.named)
-    rest = rules.among(np.delete(np.arange(len(points)), outliers), rules.max_size)
+    rest = rules.among(np.delete(np.arange(len(points)), outliers))
     sizes_are_equal = (
         asked.n_clusters is not None and rules.max_size == equal_sizes(rules.n, asked.n_clusters)[1]
     )

@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from permclust import metrics
 from permclust._support import checks
 from permclust._support.arrays import Ints
-from permclust.constraints.pairs import checked_pairs
+from permclust.constraints.capacity import Capacity
+from permclust.constraints.pairs import checked_centres, checked_pairs
 from permclust.constraints.protocol import Constraint, ConstraintSetting, Predicate, as_constraints
 from permclust.constraints.rules import Rules
 from permclust.decoders import Decoder, LongEdges, Split, Threshold
 from permclust.objectives import BUILT_IN, Diversity, Objective, PairSum, as_objective
 from permclust.objectives.function import FunctionObjective
 from permclust.objectives.protocol import Guards, ObjectiveSetting
+from permclust.weights import Weights
 
 #: On k, for data so small that its square root would be less.
 LEAST_DEFAULT_CAP = 10
@@ -31,7 +34,7 @@ class Specification:
     Attributes
     ----------
     rules
-        The largest size and the pairs, for the rows of the data.
+        The largest size, loads, pairs and centres, for the rows of the data.
     guards
         The objective's own, unless the points need none.
     ties_are_rounding
@@ -63,6 +66,10 @@ class Specification:
         max_cluster_size: int | None = None,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        loads: ArrayLike | None = None,
+        min_load: ArrayLike | None = None,
+        max_load: ArrayLike | None = None,
+        centres: ArrayLike | None = None,
         constraints: Sequence[ConstraintSetting] = (),
         objective: ObjectiveSetting = "silhouette",
         decoder: Decoder | None = None,
@@ -77,6 +84,9 @@ class Specification:
             checks.plug_in("decoder", decoder, "decode", "LongEdges()")
         resolved = as_objective(objective)
         checks.whole("n_clusters", n_clusters, 1, optional=True)
+        fixed = checked_centres(centres, n_rows)
+        if n_clusters is None and resolved.needs_k and len(fixed):
+            n_clusters = len(fixed)
         if isinstance(resolved, PairSum) and n_clusters is None:
             min_clusters, max_clusters = min_clusters or 1, max_clusters or max(n_rows, min_clusters or 1)
         if isinstance(resolved, Diversity) and n_clusters is not None and max_cluster_size is None:
@@ -89,6 +99,8 @@ class Specification:
             None if max_cluster_size is None else int(max_cluster_size),
             checked_pairs("must_link", must_link, n_rows),
             checked_pairs("cannot_link", cannot_link, n_rows),
+            Capacity.of(n_rows, loads, min_load, max_load, fixed, n_clusters),
+            fixed,
         )
         return cls(
             n_clusters=n_clusters,
@@ -131,10 +143,29 @@ class Specification:
             "max_cluster_size": self.rules.max_size,
             "must_link": _as_tuples(self.rules.must_link),
             "cannot_link": _as_tuples(self.rules.cannot_link),
-        }
+        } | _of_territories(self.rules)
+
+    def weights(self, sample_weight: Any) -> Weights:
+        """The rows' weights.
+
+        A centre must be in the search, and where costs are measured to it, it has none.
+        """
+        weights, centres = Weights.of(sample_weight, self.rules.n), self.rules.centres
+        if weights.given is None or weights.given[centres].all():
+            return weights
+        if not self.objective.has_centres:
+            raise ValueError(
+                f"row {centres[weights.given[centres].argmin()]} is a centre, so its sample_weight cannot be 0"
+            )
+        given = weights.given.copy()
+        given[centres[given[centres] == 0]] = given[given > 0].min()
+        return Weights.of(given, self.rules.n)
 
     def with_clusters(self, n_clusters: int) -> Self:
         """The same, with k fixed. Diversity's equal sizes stay equal."""
+        loads = self.rules.loads
+        if loads and (np.ndim(loads.least) or np.ndim(loads.most)) and n_clusters != len(loads.centres):
+            raise ValueError(f"the limits on loads are for {len(loads.centres)} clusters, not {n_clusters}")
         other = replace(self, n_clusters=n_clusters, min_clusters=None, max_clusters=None)
         sizes = self.min_cluster_size, self.rules.max_size
         if not isinstance(self.objective, Diversity) or sizes != equal_sizes(self.rules.n, self.fewest):
@@ -199,8 +230,8 @@ class Specification:
 
     @property
     def has_rules(self) -> bool:
-        """Whether a largest size, pairs or constraints of the user's own are given."""
-        return bool(self.rules.constraints or self.constraints)
+        """Whether any rule is given, besides the least size."""
+        return bool(self.rules.constraints or self.constraints or self.rules.are_territories)
 
     @property
     def counts_rows(self) -> bool:
@@ -215,7 +246,12 @@ class Specification:
     @property
     def sets_aside(self) -> bool:
         """Whether outliers are set aside."""
-        return self.guards != "none" and self.min_cluster_size != 1 and not self.constraints
+        return (
+            self.guards != "none"
+            and self.min_cluster_size != 1
+            and not self.constraints
+            and not self.rules.are_territories
+        )
 
     @property
     def merges_copies(self) -> bool:
@@ -250,6 +286,18 @@ def _as_setting(objective: Objective) -> ObjectiveSetting:
     if isinstance(objective, FunctionObjective):
         return objective.function
     return objective.name if BUILT_IN.get(objective.name) is objective else objective
+
+
+def _of_territories(rules: Rules) -> dict[str, Any]:
+    """Only those that are given, so that a stored experiment without them still knows its problems."""
+    given: dict[str, Any] = {"centres": tuple(rules.centres.tolist())} if len(rules.centres) else {}
+    if rules.loads is not None:
+        limits = {"min_load": rules.loads.least, "max_load": rules.loads.most}
+        given["loads"] = rules.loads.loads
+        given |= {
+            name: np.asarray(limit).tolist() for name, limit in limits.items() if name in rules.loads.name
+        }
+    return given
 
 
 def _as_tuples(pairs: Ints) -> tuple[tuple[int, ...], ...] | None:

@@ -47,6 +47,10 @@ class Labelled:
             places = np.where(places >= 0, entries[places], -1)
         return cls(points, positions, labels, weights, points.row_weights.unit, places)
 
+    def entries_of(self, rows: Ints) -> Ints:
+        """The entries of those of some ``rows`` that have one."""
+        return np.flatnonzero(np.isin(self.positions, self.points.owners[rows])) if len(rows) else rows
+
     @property
     def metric(self) -> Metric:
         """The metric in which `positions` are rows."""

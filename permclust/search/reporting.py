@@ -5,6 +5,7 @@ from typing import Any
 
 from permclust import metrics
 from permclust._support import partitions
+from permclust._support.arrays import sums_by
 from permclust.result import OperatorCount, Result
 from permclust.search.evaluator import Evaluator
 from permclust.search.notes import notes_on
@@ -40,7 +41,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
     broken = []
     if was_repaired or sizes.min() < problem.min_cluster_size or not best.feasible:
         broken = problem.broken_by(labels, evaluator.scorer)
-    kept = problem.space.kept
+    kept, loads = problem.space.kept, problem.specification.rules.loads
     return Result(
         labels=labels,
         permutation=best.permutation,
@@ -61,6 +62,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         centroids=metrics.centroids(
             kept.data.values, kept.metric_setting, labels, kept.row_weights.frequencies
         ),
+        loads=None if loads is None else sums_by(labels + 1, loads.loads)[1:],
         columns=problem.columns.names,
         notes=notes_on(problem, sizes, error, broken),
         details=details | problem.objective.details(labels, problem),

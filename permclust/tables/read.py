@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from permclust.columns import Kind, Layout, TypedTable
+from permclust.columns import Layout, TypedTable
 from permclust.columns.identifiers import are_whole
-from permclust.columns.selection import find, select, select_like
+from permclust.columns.selection import amounts_in, find, select, select_like
 from permclust.tables import formats, totals
 from permclust.tables.spelt import Spelt
 from permclust.tables.table import ReadOptions, Table
@@ -60,15 +60,10 @@ def read_table(
 def _chosen(
     source: TypedTable, options: ReadOptions, like: Layout | None, notes: list[str], for_excel: bool
 ) -> Table:
-    weighed = [] if options.weights is None else find([options.weights], source.names)
-    if len(weighed) > 1:
-        raise ValueError(f"--weights takes one column, not {options.weights!r}")
-    if weighed and source.kinds[weighed[0]] != Kind.NUMBERS:
-        name, kind = source.names[weighed[0]], source.kinds[weighed[0]]
-        raise ValueError(f"the weights must be numbers, but column {name!r} is {kind}")
-    excluded = dict.fromkeys(find(options.exclude, source.names), "excluded") | dict.fromkeys(
-        weighed, "the weights"
-    )
+    roles = {"weights": options.weights, "loads": options.loads}
+    amounts = {role: amounts_in(source, name, role) for role, name in roles.items() if name is not None}
+    excluded = dict.fromkeys(find(options.exclude, source.names), "excluded")
+    excluded |= {column: f"the {role}" for role, column in amounts.items()}
     if like is None:
         chosen, declared = find(options.columns, source.names), find(options.categories, source.names)
         found = select(
@@ -87,8 +82,12 @@ def _chosen(
             totals.refuse_bare_totals(source, measured)
         notes = notes + ([] if options.columns else _date_notes(source, measured))
 
-    weights = source.matrix(weighed)[:, 0] if weighed else None
-    notes = [*notes, *found.notes, *(note for column in weighed for note in source.notes.get(column, ()))]
+    numbers = {role: source.matrix([column])[:, 0] for role, column in amounts.items()}
+    notes = [
+        *notes,
+        *found.notes,
+        *(note for column in set(amounts.values()) for note in source.notes.get(column, ())),
+    ]
     assert source.lines is not None
     return Table(
         found.points,
@@ -97,7 +96,8 @@ def _chosen(
         notes,
         source=source,
         lines=source.lines,
-        weights=weights,
+        weights=numbers.get("weights"),
+        loads=numbers.get("loads"),
         for_excel=for_excel,
     )
 

@@ -19,8 +19,8 @@ class ReadOptions:
         that ``columns`` names is used as a category.
     categories
         Columns to use as categories, even if they hold numbers, besides the others that are used.
-    weights
-        The column that holds each row's weight, and is no coordinate.
+    weights, loads
+        The columns that hold each row's weight and its load, and are no coordinates.
     encoding, delimiter, decimal
         A codec's name; one character, "tab" or "space"; and "." or ",".
     header
@@ -47,6 +47,7 @@ class ReadOptions:
     matrix: bool = False
     weights: str | None = None
     categories: Sequence[str] = ()
+    loads: str | None = None
 
     def __post_init__(self) -> None:
         checks.whole("--skip-rows", self.skip_rows, 0)
@@ -67,8 +68,8 @@ class Table(Selection):
         Every column of the rows that are points.
     lines
         The line of the file on which each point starts.
-    weights
-        The cells of the column of weights, if one was named.
+    weights, loads
+        The cells of those columns, if they were named.
     for_excel
         Whether the file was a workbook, or text that was not plain UTF-8.
     """
@@ -77,3 +78,4 @@ class Table(Selection):
     lines: Ints
     weights: Floats | None
     for_excel: bool
+    loads: Floats | None = None

@@ -4,12 +4,14 @@ Annealing seldom takes a centre far. So most regions begin with a relocation: on
 is founded again at a point that is badly served, which may be anywhere.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
 from permclust.constraints.annealing import (
+    FINAL_PASSES,
     NEVER,
     Costs,
     Loads,
@@ -25,7 +27,15 @@ from permclust_operators.geometry import squared_distance
 from permclust_operators.jit import lean_inner_kernel, lean_kernel
 from permclust_operators.protocols import Labels
 
-_ROUNDING = 1e-9
+_NONE = -1
+_RELOCATING = 0.9  # The share of the regions that begin so.
+_NEARBY = 0.6  # The share of those in which the cluster is from near its new site.
+_VICTIMS, _SITES = 3, 12  # Each is the most promising of up to this many.
+_FEWEST_CLUSTERS, _MORE_CLUSTERS = 3, 3  # Around each end of a relocation, at least, and at random.
+_MORE_POINTS = 16  # Small clusters are taken until they add about so many points.
+_COOLEST, _HOTTEST = 1.0, 4.0  # Times the mean cost over the root of the mean size, as borders are that thin.
+_PASSES = 3  # Many quick tries do better than a few careful ones.
+_POINTS_A_VISIT = 16  # Finding a region's points reads every label, which is so much cheaper than a visit.
 
 
 class Saved(NamedTuple):
@@ -39,87 +49,73 @@ class Saved(NamedTuple):
 
 @lean_kernel
 def improve(
-    costs: Costs, loads: Loads, labels: Labels, region: Region, saved: Saved, visits: int, P: Floats
+    costs: Costs, loads: Loads, labels: Labels, region: Region, saved: Saved, leniency: float, visits: int
 ) -> int:
-    """Anneal regions until about so many ``visits`` to points have been made. Returns their number."""
+    """Anneal regions until about so many ``visits`` to points have been made, and return their number.
+
+    A region's loss is accepted by Metropolis' rule, at a temperature of ``leniency`` times a point's mean
+    cost.
+    """
     n, k, used = len(labels), len(costs.sites), 0
     while used < visits:
-        site = int(draw(region) * n)
-        victim = _victim(costs, labels, region, saved, site, P) if draw(region) < P[0] else -1
-        if victim >= 0 and draw(region) < P[1]:
-            site = _badly_served(costs, labels, region, P)
-        victim = (
-            -1
-            if costs.is_pinned[site] or (len(costs.points) and _size(labels, labels[site]) == 1)
-            else victim
+        site = _badly_served(costs, labels, region)
+        may_relocate = draw(region) < _RELOCATING and not costs.is_pinned[site]
+        victim = _victim(costs, labels, region, site) if may_relocate else _NONE
+        _choose_region(costs, labels, region, saved, site, victim)
+
+        count(loads, labels, region)
+        excess, cost = total_excess(loads, region), total_cost(costs, labels, region)
+        tolerated = cost - leniency * cost / region.counts[1] * math.log(draw(region))
+        _copy(region, labels, costs.sites, costs.means, saved.labels, saved.sites, saved.means)
+        if victim != _NONE and region.sizes[labels[site]] > 1:
+            _relocate(costs, labels, region, victim, site)
+        heat = _COOLEST * (_HOTTEST / _COOLEST) ** draw(region) * math.sqrt(k / n)
+        used += n // _POINTS_A_VISIT + region.counts[1] * anneal(
+            costs, loads, labels, region, heat, _PASSES, FINAL_PASSES
         )
-        size = int(P[2] + draw(region) * P[3] + P[9] * k / n)
-        for c in range(k):
-            saved.by_cluster[c] = cost_of(costs, site, c)
-        region.counts[0] = 0
-        _take(region, saved, labels[site])
-        _take_nearest(region, saved, size)
-        if victim >= 0:
-            for c in range(k):
-                saved.by_cluster[c] = _between(costs, victim, c) if saved.by_cluster[c] < NEVER else NEVER
-            if saved.by_cluster[victim] < NEVER:
-                _take(region, saved, victim)
-                _take_nearest(region, saved, size)
-        _gather(labels, region, saved)
-        heat = P[4] * P[5] ** draw(region) * (k / n) ** 0.5
-        used += n // 16 + region.counts[1] * _retry(
-            costs, loads, labels, region, saved, victim, site, heat, int(P[6]), P[10]
-        )
+
+        new_excess = total_excess(loads, region)
+        if new_excess > excess or (new_excess == excess and total_cost(costs, labels, region) > tolerated):
+            _pin_sites(costs, region, False)
+            _copy(region, saved.labels, saved.sites, saved.means, labels, costs.sites, costs.means)
+            _pin_sites(costs, region, True)
     return used
 
 
 @lean_inner_kernel
-def _size(labels: Labels, cluster: int) -> int:
-    size = 0
-    for label in labels:
-        size += label == cluster
-    return size
+def _choose_region(
+    costs: Costs, labels: Labels, region: Region, saved: Saved, site: int, victim: int
+) -> None:
+    """The clusters around ``site``, and those around the ``victim``, with their points."""
+    k, remoteness = len(costs.sites), saved.by_cluster
+    size = int(_FEWEST_CLUSTERS + draw(region) * _MORE_CLUSTERS + _MORE_POINTS * k / len(labels))
+    for c in range(k):
+        remoteness[c] = cost_of(costs, site, c)
+    region.counts[0] = 0
+    _take(region, saved, labels[site])
+    _take_nearest(region, saved, size)
+    if victim != _NONE and remoteness[victim] < NEVER:
+        for c in range(k):
+            remoteness[c] = _between(costs, victim, c) if remoteness[c] < NEVER else NEVER
+        _take(region, saved, victim)
+        _take_nearest(region, saved, size)
+    filled = 0
+    for point in range(len(labels)):
+        if remoteness[np.uint64(labels[point])] == NEVER:
+            region.points[filled] = point
+            filled += 1
+    region.counts[1] = filled
 
 
 @lean_inner_kernel
-def _retry(
-    costs: Costs,
-    loads: Loads,
-    labels: Labels,
-    region: Region,
-    saved: Saved,
-    victim: int,
-    site: int,
-    heat: float,
-    n_passes: int,
-    slack: float,
-) -> int:
-    count(costs, loads, labels, region)
-    excess, cost = total_excess(loads, region), total_cost(costs, labels, region)
-    _copy(region, labels, costs.sites, costs.means, saved.labels, saved.sites, saved.means)
-    if victim >= 0:
-        _relocate(costs, labels, region, victim, site)
-    n_passes = anneal(costs, loads, labels, region, heat, n_passes)
-    new_excess = total_excess(loads, region)
-    if new_excess > excess or (
-        new_excess == excess
-        and total_cost(costs, labels, region) > cost - slack * cost / region.counts[1] * np.log(draw(region))
-    ):
-        _pin_sites(costs, region, 0)
-        _copy(region, saved.labels, saved.sites, saved.means, labels, costs.sites, costs.means)
-        _pin_sites(costs, region, 1)
-    return n_passes
-
-
-@lean_inner_kernel
-def _victim(costs: Costs, labels: Labels, region: Region, saved: Saved, site: int, P: Floats) -> int:
-    """A free cluster: one near ``site``, or the least useful of a few. -1 if none was drawn."""
-    k, victim, least = len(costs.sites), -1, NEVER
-    is_local = draw(region) < P[11]
-    for _ in range(k // 4 + 1 if is_local else int(1 + draw(region) * P[7])):
+def _victim(costs: Costs, labels: Labels, region: Region, site: int) -> int:
+    """A cluster whose centre is free, if one is drawn: one near ``site``, or the least useful of a few."""
+    k, victim, least = len(costs.sites), _NONE, NEVER
+    is_nearby = draw(region) < _NEARBY
+    for _ in range(1 + (k // 4 if is_nearby else int(draw(region) * _VICTIMS))):
         c = int(draw(region) * k)
         if costs.is_free[c] and k > 1:
-            loss = cost_of(costs, site, c) if is_local else _usefulness(costs, labels, c)
+            loss = cost_of(costs, site, c) if is_nearby else _usefulness(costs, labels, c)
             if loss < least:
                 victim, least = c, loss
     return victim
@@ -139,10 +135,10 @@ def _usefulness(costs: Costs, labels: Labels, cluster: int) -> float:
 
 
 @lean_inner_kernel
-def _badly_served(costs: Costs, labels: Labels, region: Region, P: Floats) -> int:
-    """The dearest of a few points."""
+def _badly_served(costs: Costs, labels: Labels, region: Region) -> int:
+    """Any point or, half of the time, the dearest of a few."""
     site, most = 0, -1.0
-    for _ in range(int(1 + draw(region) * P[8])):
+    for _ in range(1 + int(max(0.0, 2 * draw(region) - 1) * _SITES)):
         point = int(draw(region) * len(labels))
         if cost_of(costs, point, labels[point]) > most:
             site, most = point, cost_of(costs, point, labels[point])
@@ -175,20 +171,10 @@ def _take_nearest(region: Region, saved: Saved, size: int) -> None:
 
 
 @lean_inner_kernel
-def _gather(labels: Labels, region: Region, saved: Saved) -> None:
-    filled = 0
-    for point in range(len(labels)):
-        if saved.by_cluster[np.uint64(labels[point])] == NEVER:
-            region.points[filled] = point
-            filled += 1
-    region.counts[1] = filled
-
-
-@lean_inner_kernel
 def _relocate(costs: Costs, labels: Labels, region: Region, victim: int, site: int) -> None:
     """Move a centre.
 
-    Its old points go to their nearest clusters, and it takes those that it is nearest to.
+    Its old points go to their nearest clusters.
     """
     if len(costs.points):
         for axis in range(costs.means.shape[1]):
@@ -208,7 +194,7 @@ def _relocate(costs: Costs, labels: Labels, region: Region, victim: int, site: i
 
 
 @lean_inner_kernel
-def _pin_sites(costs: Costs, region: Region, is_pinned: int) -> None:
+def _pin_sites(costs: Costs, region: Region, is_pinned: bool) -> None:
     if not len(costs.points):
         for c in region.clusters[: region.counts[0]]:
             costs.is_pinned[costs.sites[c]] = is_pinned

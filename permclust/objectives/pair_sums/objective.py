@@ -36,7 +36,10 @@ class _OfPairs(Objective):
             unit * float((matrix.data[shared] * weights[rows[shared]] * weights[columns[shared]]).sum()) / 2
         )
 
-    def climber(self, problem: ProblemView) -> PairSumClimber:
+    def climber(self, problem: ProblemView) -> PairSumClimber | None:
+        assignment = problem.feasible_set.assignment
+        if assignment is not None and assignment.is_annealed:  # Its moves know sizes, but no other loads.
+            return None
         return PairSumClimber(problem, *graph_of(self._matrix(problem)[0], problem))
 
     def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels:

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
-from permclust._support.arrays import Ints
-from permclust.clusters.means import moments
+import numpy as np
+
+from permclust._support.arrays import Floats, Ints
+from permclust.clusters.means import ClusterMeans, moments
+from permclust.objectives.capacitated import CapacitatedClimber, balanced_start
+from permclust.objectives.climber import Climber
 from permclust.objectives.protocol import Objective
 from permclust.objectives.sum_of_squares.climber import SumOfSquaresClimber
 from permclust.reduction.labelled import Labelled
@@ -20,6 +24,7 @@ class SumOfSquares(Objective):
     needs_coordinates = True
     needs_matrix = False
     is_compact = True
+    has_centres = True
     takes_weights = True
     thread_safe = True
 
@@ -29,15 +34,36 @@ class SumOfSquares(Objective):
 
     def value(self, labels: Labels, problem: ProblemView) -> float:
         geometry = problem.space.coordinates
-        _, _, scatters = moments(geometry.points, geometry.weights, labels)
-        return float(scatters.sum()) * problem.space.squared_unit
+        fixed = problem.feasible_set.rules.centres
+        return _squares(geometry.points, geometry.weights, labels, fixed) * problem.space.squared_unit
 
     def value_of_rows(self, rows: Ints, labels: Labels, problem: ProblemView) -> float:
         labelled = Labelled.of_rows(problem.space.kept, rows, labels)
-        points = labelled.values
-        _, _, scatters = moments(points - points[0], labelled.weights, labelled.labels)
-        return float(scatters.sum()) * labelled.unit
+        points, fixed = labelled.values, labelled.entries_of(problem.specification.rules.centres)
+        return _squares(points - points[0], labelled.weights, labelled.labels, fixed) * labelled.unit
 
-    def climber(self, problem: ProblemView) -> SumOfSquaresClimber:
+    def assignment_costs(self, labels: Labels, problem: ProblemView) -> Floats:
+        return ClusterMeans(problem.space.coordinates).assignment_costs(
+            labels, problem.feasible_set.rules.centres
+        )
+
+    def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels | None:
+        return balanced_start(problem, rng) if CapacitatedClimber.suits(problem) else None
+
+    def climber(self, problem: ProblemView) -> Climber | None:
+        if CapacitatedClimber.suits(problem):
+            return CapacitatedClimber(problem, None)
+        if len(problem.feasible_set.rules.centres):
+            return None
         space, limits = problem.space, problem.limits
         return SumOfSquaresClimber(space.coordinates, limits.most, limits.floor, space.squared_unit)
+
+
+def _squares(points: Floats, weights: Floats, labels: Labels, fixed: Ints) -> float:
+    """A cluster that holds a ``fixed`` centre adds its mass times that one's squared distance from its mean."""
+    means, masses, scatters = moments(points, weights, labels)
+    if len(fixed):
+        scatters[labels[fixed]] += masses[labels[fixed]] * np.square(
+            means[labels[fixed]] - points[fixed]
+        ).sum(axis=1)
+    return float(scatters.sum())
