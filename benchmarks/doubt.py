@@ -72,7 +72,8 @@ def noise(sets: list[Dataset], clean: list[Dataset]) -> None:
     shares = {one.name: marks(one.X).mean() for one in (*sets, *clean) if one.name not in noisy}
     worst = max(shares, key=shares.__getitem__)
     print(
-        f"Clean sets: {np.mean(list(shares.values())):.2%} called noise; at most {shares[worst]:.1%}, in {worst}."
+        f"Clean sets: {np.mean(list(shares.values())):.2%} called noise; "
+        f"at most {shares[worst]:.1%}, in {worst}."
     )
 
 

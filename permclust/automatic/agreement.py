@@ -43,7 +43,7 @@ def adjusted(in_both: Floats | float, in_first: Floats | float, in_second: Float
 
 
 def best_matches(labels: Labels, others: Labels, k: int) -> Floats:
-    """For each of k clusters, Jaccard's index with the most similar of the ``others``, as in Hennig (2007)."""
+    """For each of k clusters, Jaccard's index with the most similar of the ``others`` (Hennig, 2007)."""
     width = int(others.max()) + 1
     shared = np.bincount(labels * width + others, minlength=k * width).reshape(k, width)
     return (shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared).clip(1)).max(axis=1)

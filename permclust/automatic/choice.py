@@ -60,7 +60,7 @@ class _Answer:
         return cls(labels, geometry, stability, means_of(geometry.transform(rows), labels))
 
     def guess(self, points: Floats) -> Labels:
-        """The likeliest cluster of each of some ``points`` in the geometry, unless that is the shape metric."""
+        """The likeliest cluster of each of the ``points`` in the geometry, unless it is the shape metric."""
         if self.means is None:
             return self.geometry.memberships(points).argmax(axis=1)
         return Assigner.of_centroids(self.means, "euclidean")(points)
@@ -114,7 +114,7 @@ class Choice:
         return self._shape.result.score if agreement(first, second) >= SAME else 0.0
 
     def by_levels(self, preparation: Preparation, unrelated: Ints, briefly: bool) -> list[Clustering]:
-        """The groups of the first ``unrelated`` column whose values could be the clusters, if there is one."""
+        """The groups of the first ``unrelated`` column whose values could be the clusters, if any."""
         rows, owners = self._rows, preparation.owners
         for column in unrelated[owners[unrelated] < 0].tolist():
             columns = np.append(column, np.flatnonzero(owners == column))
@@ -147,7 +147,7 @@ class Choice:
         return Candidate(numbered(labels)[0], "shape", view, result.score)
 
     def _answer(self, labels: Labels, ensemble: Ensemble, views: list[View]) -> _Answer:
-        """In the simplest geometry that shows ``labels``: straight lines, the shape metric, or a learned one."""
+        """In the simplest geometry that shows ``labels``: straight lines, shape, or a learned one."""
         backers, stability, usual = ensemble.backers(labels), ensemble.stability(labels), views[0]
         silhouettes = silhouette_samples(usual.points, labels)
         if silhouettes.mean() >= _GOOD and np.mean(silhouettes > 0) >= (1 + SAME) / 2:

@@ -30,7 +30,7 @@ _COMPACTNESS = 0.01  # Where rules part points that every candidate joins, their
 
 
 def consensus(ensemble: Ensemble, view: View, asked: Specification, seed: int | None) -> Labels:
-    """The best partition of the sample that keeps what is ``asked`` of it, which has the objective pair_sum."""
+    """The best partition of the sample that keeps what is ``asked``, whose objective is pair_sum."""
     joined, labels = ensemble.joined(), ensemble.central()
     by_chance = _share(joined)
     asked = replace(

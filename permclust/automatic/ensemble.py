@@ -60,7 +60,7 @@ class Ensemble:
         return found
 
     def backers(self, answer: Labels) -> list[Candidate]:
-        """The candidates, beginning with those on which ``answer`` rests most: heavy ones that are like it."""
+        """The candidates, first those on which ``answer`` rests most: heavy ones that are like it."""
         likeness = self._agreement_with(answer)
         is_like = likeness >= min(DIFFERENT, likeness.max())
         return [self.candidates[place] for place in np.lexsort([-self._weights * likeness, ~is_like])]

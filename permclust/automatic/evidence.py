@@ -90,7 +90,7 @@ class Test:
 
 
 def _scored(scaled: Floats, owners: Ints) -> Floats:
-    """The measurements, and then one column for each category: its levels' places along the first component."""
+    """The measurements, then a column for each category: its levels' places along the first component."""
     first = components.principal(scaled).transform(scaled)[:, 0]
     columns = [scaled[:, owners < 0]]
     for category in np.unique(owners[owners >= 0]):

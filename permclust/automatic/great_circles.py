@@ -23,5 +23,8 @@ def as_places(selection: S, request: Request, are_chosen: bool = False) -> S | N
         return None
     latitude, longitude = places.columns
     alone = " alone" * (len(selection.columns) > 2)
-    note = f"Took {latitude!r} and {longitude!r}{alone} as places on the Earth; the metric euclidean takes a plane."
+    note = (
+        f"Took {latitude!r} and {longitude!r}{alone} as places on the Earth; "
+        "the metric euclidean takes a plane."
+    )
     return replace(places, notes=[*places.notes, note])

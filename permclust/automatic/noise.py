@@ -29,7 +29,7 @@ _LIKELY = 0.4  # The chance of being noise from which a row is called so. F1 is 
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """After a ``scaling``, a row is noise if it is beyond ``reach`` of all the ``cells`` of the other rows."""
+    """After a ``scaling``, a row is noise if it is beyond ``reach`` of all the other rows' ``cells``."""
 
     scaling: Scaling
     cells: Floats

@@ -48,7 +48,7 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Request:
-    """What the user ``asked`` of the clusters, the other arguments of `solve`, and whether to find ``noise``."""
+    """What the user ``asked`` of the clusters, `solve`'s other arguments, and whether to find ``noise``."""
 
     asked: Specification
     algorithm: Algorithm | None = None

@@ -48,8 +48,8 @@ def cluster(
     objective: Annotated[
         str | None,
         search(
-            "silhouette (the default), sum_of_squares, medoids (the default for territories), calinski_harabasz, "
-            "davies_bouldin or dunn.",
+            "silhouette (the default), sum_of_squares, medoids (the default for territories), "
+            "calinski_harabasz, davies_bouldin or dunn.",
             metavar="NAME",
         ),
     ] = None,

@@ -108,7 +108,8 @@ def notes_on(model: Model, table: Table) -> list[str]:
         return []
     heaviest = descriptions.row_in_words(int(loads.argmax()), table)
     return [
-        f"The heaviest row, {heaviest}, is not with its nearest centre. To keep heavy rows near, give the loads as --weights too."
+        f"The heaviest row, {heaviest}, is not with its nearest centre. "
+        "To keep heavy rows near, give the loads as --weights too."
     ]
 
 

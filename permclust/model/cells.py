@@ -1,4 +1,4 @@
-"""Means of a few rows each, which stand for a model's clusters where the rows would be too many, or private."""
+"""Means of a few rows each, which stand for a model's clusters where the rows are too many, or private."""
 
 from dataclasses import dataclass
 from typing import Any, Self

@@ -33,7 +33,7 @@ class _Classifier:
 
 @dataclass(frozen=True, eq=False)
 class Centres:
-    """A geometry's model in format 1: the ``means`` of round clusters, and their ``variance`` along any axis."""
+    """A geometry's model in format 1: round clusters' ``means``, and their ``variance`` along any axis."""
 
     means: Floats
     variance: float

@@ -25,7 +25,7 @@ _LEAST_COSINE = 0.2  # Near a pole, a degree of longitude would shrink to nothin
 def draw(
     data: CheckedData, result: Result, loads: Floats | None, centres: Ints, names: Sequence[str], ax: Axes
 ) -> Axes:
-    """Each row as a dot whose area grows with its load, joined to its territory's centre, which has a name."""
+    """Each row as a dot whose area grows with its load, joined to its territory's named centre."""
     labels, k = result.labels, result.n_clusters
     xy, xlabel, ylabel = plane(data, labels >= 0)
     ax, colours, drawn = style.axes(ax), style.colours(k), thinned(labels, _MOST_DRAWN)

@@ -67,11 +67,13 @@ def _in_loads(rules: Rules, asked: Specification) -> Iterator[str]:
         subject = (
             f"row {rows[0]} has" if len(rows) == 1 else f"must_link joins rows {_listed(rows)}, which have"
         )
-        yield f"{subject} a load of {_amount(loads[group])}, which is more than max_load={_amount(rooms[group])}"
+        load, limit = _amount(loads[group]), _amount(rooms[group])
+        yield f"{subject} a load of {load}, which is more than max_load={limit}"
     if asked.most is not None:
         room = np.broadcast_to(capacity.most, asked.most).sum()
         if capacity.loads.sum() > room * (1 + ROUNDING):
-            yield f"{total}, but {_in_all(_limit_on_k(asked), asked.most, 'max_load', capacity.most)} only {_amount(room)}"
+            in_all = _in_all(_limit_on_k(asked), asked.most, "max_load", capacity.most)
+            yield f"{total}, but {in_all} only {_amount(room)}"
     fewest = max(asked.fewest, rules.fewest_clusters)
     needed = np.sum(capacity.least) if np.ndim(capacity.least) else fewest * capacity.least
     if capacity.loads.sum() < needed * (1 - ROUNDING):

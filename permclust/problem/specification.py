@@ -154,9 +154,8 @@ class Specification:
         if weights.given is None or weights.given[centres].all():
             return weights
         if not self.objective.has_centres:
-            raise ValueError(
-                f"row {centres[weights.given[centres].argmin()]} is a centre, so its sample_weight cannot be 0"
-            )
+            row = centres[weights.given[centres].argmin()]
+            raise ValueError(f"row {row} is a centre, so its sample_weight cannot be 0")
         given = weights.given.copy()
         given[centres[given[centres] == 0]] = given[given > 0].min()
         return Weights.of(given, self.rules.n)

@@ -1,4 +1,4 @@
-"""A climb under capacities: anneal the whole if need be, and then region after region, ever less leniently."""
+"""A climb under capacities: anneal the whole if need be, then region after region, ever less leniently."""
 
 import math
 from collections.abc import Callable, Iterator

@@ -60,7 +60,7 @@ class SumOfSquares(Objective):
 
 
 def _squares(points: Floats, weights: Floats, labels: Labels, fixed: Ints) -> float:
-    """A cluster that holds a ``fixed`` centre adds its mass times that one's squared distance from its mean."""
+    """A cluster with a ``fixed`` centre adds its mass times that one's squared distance from its mean."""
     means, masses, scatters = moments(points, weights, labels)
     if len(fixed):
         scatters[labels[fixed]] += masses[labels[fixed]] * np.square(
