@@ -37,7 +37,7 @@ def cluster(
         float | None, territory("The greatest load of a cluster.", min=0, metavar="B")
     ] = None,
     centres: Annotated[
-        str | None, territory("A file of the rows, or line numbers, that are depots.", metavar="DEPOTS")
+        str | None, territory("A file of the depots' names, rows or line numbers.", metavar="DEPOTS")
     ] = None,
     metric: Annotated[
         str,

@@ -54,7 +54,7 @@ class Job:
         request = self._request(table)
         table, metric = self._with_metric(table, request)
         new = None if self.classify is None else source.read(self.classify, self._new_reading(), table.layout)
-        with source.in_the_users_terms(table):
+        with source.in_the_users_terms(table), territories.explaining_limits(request.asked, self.settings):
             fitted = models.fit(source.data_of(table, metric), request, table.weights, self.standardise)
         found = self._findings(table, fitted)
         model, result = found.model, found.result
@@ -65,7 +65,7 @@ class Job:
             if self.save is not None:
                 with warnings.catch_warnings(record=True, action="always") as caught:
                     models.save(model, self.save, self.save_rows)
-                found.warnings += [f"{str(one.message).capitalize()}." for one in caught]
+                found.warnings += [_as_sentence(str(one.message)) for one in caught]
                 found.written.append(self.save)
             if new is not None:
                 found.classified = Assignments(str(self.classify), new, model)
@@ -86,6 +86,11 @@ class Job:
     def _check(self) -> None:
         if self.classify_output is not None and self.classify is None:
             raise ValueError("--classify-output needs --classify, with the file of new points")
+        has_limits = any(self.settings.get(name) is not None for name in ("min_load", "max_load"))
+        if self.reading.loads is None and (has_limits or self.settings.get("tolerance") is not None):
+            raise ValueError("--tolerance, --min-load and --max-load need --loads, with the name of a column")
+        if has_limits and self.settings.get("tolerance") is not None:
+            raise ValueError("give either --tolerance, or --min-load and --max-load")
         if self.save_rows and self.save is None:
             raise ValueError("--save-rows needs --save, with the name of the model")
         if self.alternative is not None and self.metric != "auto":
@@ -148,6 +153,10 @@ class Job:
             print_json(found.as_dict())
         else:
             show(found.as_rows(), stderr="-" in (self.output, self.classify_output))
+
+
+def _as_sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _broken_rules(result: Result, asked: Specification) -> str:

@@ -13,6 +13,7 @@ from permclust.cli import descriptions, territories
 from permclust.cli.assignments import JSON_VERSION, Assignments, left_out_columns, missing_cells
 from permclust.cli.console import in_options
 from permclust.cli.scales import dominance_notes
+from permclust.columns.places import are_places
 from permclust.model import Model
 from permclust.result import EVIDENCE, LEARNED, Result
 from permclust.tables import Table
@@ -78,7 +79,8 @@ class Findings:
         notes += territories.notes_on(self.model, self.table)
         geometry = self.model.geometry
         is_rescaled = self.standardised or (geometry is not None and geometry.scaling is not None)
-        if not is_rescaled and not self.table.categories:
+        is_a_map = self.territories is not None and are_places(self.table)  # Its degrees are one unit.
+        if not is_rescaled and not is_a_map and not self.table.categories:
             clustered = self.table.points[self.result.labels >= 0]
             notes += dominance_notes(clustered, self.table.columns, self.result.metric)
         if self.classified:

@@ -1,15 +1,19 @@
 """The command's territories: the file of centres, and each territory's load, centre and distances."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints
-from permclust._support.words import counted
+from permclust._support.words import counted, listed
 from permclust.cli import descriptions, source
+from permclust.columns.table import Kind
 from permclust.metrics.fitted import FittedMetric
 from permclust.model import Model
+from permclust.problem.specification import Specification
 from permclust.tables import ReadOptions, Table, read_table
 
 _LIMITS = ("min_load", "max_load")
@@ -21,7 +25,7 @@ def read_centres(path: str, table: Table) -> dict[str, Any]:
     """The ``centres`` in a file, as rows of ``table``, and any limits on loads that it has columns for.
 
     It lists line numbers of the table's file, or else rows of that file, which are known by their
-    coordinates.
+    coordinates or, if it lacks those, by their names.
     """
     file = read_table(path, ReadOptions(columns=("1",), skip_footer=0))
     names = [name.strip().lower() for name in file.source.names]
@@ -30,6 +34,45 @@ def read_centres(path: str, table: Table) -> dict[str, Any]:
     }
     if len(names) == 1 + len(found) and not file.categories:
         return found | {"centres": [row for (row,) in source.read_lines(path, table, 1)]}
+    if file.source.header and file.categories and not set(table.columns) <= set(file.source.names):
+        return found | {"centres": _rows_named(path, file, table)}
+    return found | {"centres": _rows_placed(path, table)}
+
+
+def _rows_named(path: str, file: Table, table: Table) -> list[int]:
+    """The rows of ``table`` that match those of ``file`` in every column of text that both have."""
+    shared = [
+        name
+        for name, kind in zip(file.source.names, file.source.kinds, strict=True)
+        if kind != Kind.NUMBERS and name in table.source.names
+    ]
+    if not shared:
+        raise ValueError(
+            f"{path} must hold line numbers, a column of names that the table has too, "
+            f"or the columns {listed(table.columns)}"
+        )
+    keys, centres = np.array(_keys(table, shared)), []
+    for line, key in zip(file.lines, _keys(file, shared), strict=True):
+        rows = np.flatnonzero(keys == key)
+        if not len(rows):
+            raise ValueError(f"{path}, line {line}: the table has no row called {key!r}")
+        if len(rows) > 1:
+            lines = listed([str(number) for number in table.lines[rows]])
+            raise ValueError(
+                f"{path}, line {line}: {key!r} is on lines {lines} of the table. "
+                "Add a column that tells them apart"
+            )
+        centres.append(int(rows[0]))
+    return centres
+
+
+def _keys(table: Table, names: list[str]) -> list[str]:
+    columns = [table.source.values(table.source.names.index(name)) for name in names]
+    return [", ".join(str(cell).strip() for cell in cells) for cells in zip(*columns, strict=True)]
+
+
+def _rows_placed(path: str, table: Table) -> list[int]:
+    """The first row of ``table`` at each place in the file."""
     places = read_table(path, ReadOptions(skip_footer=0), like=table.layout)
     centres = []
     for line, place in zip(places.lines, places.points, strict=True):
@@ -39,7 +82,24 @@ def read_centres(path: str, table: Table) -> dict[str, Any]:
                 f"{path}, line {line}: the table has no row at this place. Add one, with a load of 0"
             )
         centres.append(int(rows[0]))
-    return found | {"centres": centres}
+    return centres
+
+
+@contextmanager
+def explaining_limits(asked: Specification, given: dict[str, Any]) -> Iterator[None]:
+    """Where a refusal names a limit on loads that was not ``given``, says where that came from."""
+    try:
+        yield
+    except ValueError as error:
+        names_a_limit = any(f"{name}=" in str(error) for name in _LIMITS)
+        loads = asked.rules.loads
+        is_by_depot = loads is not None and bool(np.ndim(loads.least) or np.ndim(loads.most))
+        if not names_a_limit or is_by_depot or any(given.get(name) is not None for name in _LIMITS):
+            raise
+        raise ValueError(
+            f"{error}. That limit is the mean load and its tolerance: "
+            "raise --tolerance, or ask for fewer clusters"
+        ) from None
 
 
 def as_dicts(model: Model, table: Table) -> list[dict[str, Any]] | None:
