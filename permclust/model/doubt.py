@@ -21,9 +21,10 @@ class Doubt:
     """Judges rows against the ``cells`` of the clusters, within ``reach`` of which nearly all fitted rows
     are.
 
-    A row's *margin* is its squared distance to the next cluster less that to its own: to their ``centres``,
-    if they have any, and otherwise to their cells. If margins are Gaussian, the log odds of a label are the
-    margin times twice their mean over their variance. That factor is each cluster's ``sharpness``.
+    A row's *margin* grows in proportion to its distance from the border. Where clusters have ``centres``, it
+    is the squared distance to the next one less that to its own. Cells reach up to the border, so their
+    distances are not squared. If margins are Gaussian, the log odds of a label are the margin times twice
+    their mean over their variance. That factor is each cluster's ``sharpness``.
     """
 
     cells: Assigner
@@ -63,7 +64,8 @@ class Doubt:
         is_own = places.labels == labels[:, None]
         own = distances.min(axis=1, where=is_own, initial=np.inf) / np.float64(self.reach)
         other = distances.min(axis=1, where=~is_own, initial=np.inf) / np.float64(self.reach)
-        return other.clip(max=1e50) ** 2 - own.clip(max=1e50) ** 2
+        power = 1 if self.centres is None else 2
+        return other.clip(max=1e50) ** power - own.clip(max=1e50) ** power
 
 
 def in_a_matrix(matrix: Any, rows: Ints, labels: Ints, k: int) -> Doubt:

@@ -13,7 +13,7 @@ BLOBS = pc.datasets.blobs(600, 3, seed=1).X
 STREWN = RNG.uniform(BLOBS.min(axis=0) - 5, BLOBS.max(axis=0) + 5, (160, 2))
 
 
-@pytest.mark.parametrize("metric", ["auto", "euclidean", "cityblock", "precomputed"])
+@pytest.mark.parametrize("metric", ["auto", "euclidean", "cityblock", "gower", "shape", "precomputed"])
 def test_confidence_ranks_the_wrong_labels_and_is_about_their_chance(metric):
     X = cdist(OVERLAPPING, OVERLAPPING) if metric == "precomputed" else OVERLAPPING
     model = pc.PermutationClustering(3, metric=metric).fit(X)
