@@ -22,7 +22,9 @@ def test_unrelated_columns_do_no_harm_and_are_named(offsets, kind):
     frame["u"], frame["v"] = draws.get(kind, 1e4 * rng.random((2, 300)))
     model = fit(frame)
     assert adjusted_rand_score(groups, model.labels_) > 0.98 and model.evidence_ == "clear"
-    assert "unrelated to the others: 'u'" in model.result_.notes[0]
+    # With the groups along x, y too is noise. It stays only where it is one of just two measurements.
+    first = "'y', 'u'" if kind == "large units" and not offsets[1] else "'u'"
+    assert f"unrelated to the others: {first}" in model.result_.notes[0]
 
 
 def test_a_coin_flip_is_no_evidence():
