@@ -6,6 +6,7 @@ nav:
   - Home: index.md
   - Tutorials:
       - Find the groups in a table: tutorial-table.md
+      - Plan territories: territories.md
       - Test a new operator: tutorial-research.md
   - Explanation:
       - How it works: how-it-works.md

@@ -19,6 +19,7 @@ EXPECTED = {
     "custom_objective": r"clusters +5",
     "custom_operator": r"mend_long_edge +score .*; [1-9]\d*/\d+ improved",
     "kmeans_classify": r"clusters +5",
+    "maximum_radius": r"\ncost \d+, farthest town (1\d\.\d|2[0-3]\.\d|24\.0),",
     "reproduce_paper": r"(?i)ward",
 }
 EXAMPLES = sorted(ROOT.glob("examples/*.py"))
