@@ -63,9 +63,9 @@ class Assignments:
     def __str__(self) -> str:
         if len(self.labels) <= _MOST_NAMED:
             pairs = zip(self.table.lines, self.labels, strict=True)
-            return listed([f"line {line} in cluster {label}" for line, label in pairs])
+            return listed([f"line {line} in {_place(label)}" for line, label in pairs])
         labels, counts = np.unique(self.labels, return_counts=True)
-        return listed([f"{count:,} in cluster {label}" for label, count in zip(labels, counts, strict=True)])
+        return listed([f"{count:,} in {_place(label)}" for label, count in zip(labels, counts, strict=True)])
 
     def as_rows(self, wrote: str) -> list[tuple[str, str]]:
         """The summary of ``permclust assign``, as labels and their text."""
@@ -102,3 +102,7 @@ def missing_cells(table: Table) -> str:
     """How many there are, in words, or ""."""
     gaps = np.isnan(table.points)
     return f"{counted(gaps.sum(), 'cell')}, in {counted(gaps.any(axis=1).sum(), 'row')}" if gaps.any() else ""
+
+
+def _place(label: int) -> str:
+    return "no cluster" if label < 0 else f"cluster {label}"

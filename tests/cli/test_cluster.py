@@ -194,3 +194,13 @@ def test_only_what_is_needed_is_imported(command, line, unwanted):
     imported = {entry.split("|")[-1].strip() for entry in log.splitlines()}
     assert "typer" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.parametrize(
+    ("option", "words"), [("", "1 row far from every cluster: line 2"), ("--noise", "line 2 in no cluster")]
+)
+def test_assign_names_a_row_that_is_far_from_every_cluster(command, option, words):
+    np.savetxt("blobs.csv", pc.datasets.blobs(90, 3).X, delimiter=",", header="x,y", comments="")
+    Path("new.csv").write_text("x,y\n-999.5,-999.5\n")
+    assert command(f"cluster blobs.csv --save blobs.model {option}").exit_code == 0
+    assert words in command("assign blobs.model new.csv").stdout
