@@ -4,19 +4,21 @@ import itertools
 import os
 import secrets
 import warnings
-from collections.abc import Generator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from permclust import threads
 from permclust._support import checks
 from permclust.experiment import inputs, record
-from permclust.experiment.analysis.paired import pairs_needed, pairs_to_test
+from permclust.experiment.analysis.pairwise import ALPHA, pairs_to_test, repeats_needed
+from permclust.experiment.grids import GridName
 from permclust.experiment.plan import FORMAT, Plan, Task
 from permclust.experiment.results import Results
 from permclust.experiment.running.afresh import refresh_memoised
 from permclust.experiment.running.batch import Batch
 from permclust.experiment.running.local import run_in_processes
+from permclust.experiment.running.measuring import Measure, Measurer
 from permclust.experiment.running.packing import pack
 from permclust.experiment.running.progress import progress_bar
 from permclust.experiment.storage.fingerprint import Fingerprint
@@ -52,6 +54,9 @@ class Experiment:
         True labels by problem name: one labeling or a list of them, with -1 for noise.
     best_known
         The best known value of the objective, by problem name. It adds the column ``gap``, in per cent.
+    measures
+        Functions ``f(problem, result)`` by name, each of which adds a column of numbers. They are stored
+        with the runs, and adding or changing one needs no new run.
 
     Attributes
     ----------
@@ -68,6 +73,7 @@ class Experiment:
         seed: int | None = None,
         references: Mapping[str, Any] | None = None,
         best_known: Mapping[str, float] | None = None,
+        measures: Mapping[str, Measure] | None = None,
     ) -> None:
         checks.whole("repeats", repeats, 1)
         checks.whole("seed", seed, 0, optional=True)
@@ -77,27 +83,20 @@ class Experiment:
         self.methods = inputs.methods(methods)
         self.references = inputs.references(references, self.problems)
         self.best_known = inputs.best_known(best_known, self.problems)
+        self.measures = inputs.measures(measures)
         self.repeats = repeats
         self.stop = stop
         self.seed = seed
         self.results: Results | None = None
         self._unsaved: dict[str, bytes] = {}
 
-    def check_repeats(self, baseline: str | None = None, alpha: float = 0.05) -> int:
+    def check_repeats(self, baseline: str | None = None, alpha: float = ALPHA) -> int:
         """Warn, before any run is made, if there are too few repeats for any test to reach significance.
 
         ``baseline`` and ``alpha`` are those that will be given to `Results.compare`. Returns the fewest
         repeats with which a method that wins every time is found better.
         """
-        tests = len(self.problems) * len(pairs_to_test(list(self.methods), baseline))
-        needed = pairs_needed(tests, alpha)
-        if tests and self.repeats < needed:
-            warnings.warn(
-                f"Too few repeats: with {self.repeats}, no test can reach the {alpha:g} level. Holm's "
-                f"correction for this experiment's {tests} needs repeats={needed} or more.",
-                stacklevel=2,
-            )
-        return needed
+        return self._check_repeats(baseline, alpha)
 
     def run(
         self,
@@ -107,6 +106,8 @@ class Experiment:
         progress: bool | None = None,
     ) -> Results:
         """Make the runs that ``folder`` lacks or that failed, and return all of them.
+
+        It warns first if the repeats are too few for any test, even against a baseline.
 
         Parameters
         ----------
@@ -123,23 +124,31 @@ class Experiment:
         store = None if folder is None else Store(folder)
         plan = self._plan(store.last_seed() if store else None)
         tasks = plan.tasks()
-        outcomes: dict[str, record.Outcome] = {}
         if store:
             self._save(store)
-            outcomes = store.read(tasks)
+        outcomes, measured = store.read(tasks) if store else ({}, {})
         missing = [task for task in tasks if not isinstance(outcomes.get(task.key), Result)]
+        if missing:  # A baseline needs the fewest tests, and any needs as many as another.
+            self._check_repeats(next(iter(self.methods)), ALPHA)
         records = self._start(plan, missing, workers, client)
         if store:
             store.write_plan(plan)
         done = len(tasks) - len(missing)
         try:
-            with closing(records), progress_bar(done, len(tasks), progress) as advance:
+            with (
+                closing(records),
+                self._measuring(plan, measured, store) as measure,
+                progress_bar(done, len(tasks), progress) as advance,
+            ):
+                for task in tasks:
+                    measure(task, outcomes.get(task.key))
                 for task, text in records:
-                    outcome = record.decode(text, task.key)
+                    outcome, measured[task.key] = record.decode(text, task.key)
                     outcomes[task.key] = outcome
                     if store:
                         self._unsaved[task.key] = text
                         self._save(store)
+                    measure(task, outcome)
                     advance(isinstance(outcome, record.Failure))
         except KeyboardInterrupt:
             if store:
@@ -147,8 +156,36 @@ class Experiment:
             where = store.folder if store else "the experiment's .results"
             raise KeyboardInterrupt(f"{len(outcomes)} of {len(tasks)} runs are kept in {where}") from None
         finally:
-            self.results = Results(plan, outcomes)
+            self.results = Results(plan, outcomes, measured)
         return self.results
+
+    def _check_repeats(self, baseline: str | None, alpha: float) -> int:
+        tests = len(self.problems) * len(pairs_to_test(list(self.methods), baseline))
+        needed = repeats_needed(tests, alpha)
+        if tests and self.repeats < needed:
+            warnings.warn(
+                f"Too few repeats: with {self.repeats}, no test on one problem can reach the {alpha:g} "
+                f"level. Holm's correction for {tests} of them needs repeats={needed} or more.",
+                stacklevel=3,
+            )
+        return needed
+
+    @contextmanager
+    def _measuring(
+        self, plan: Plan, measured: dict[str, record.Measured], store: Store | None
+    ) -> Iterator[Callable[[Task, record.Outcome | None], None]]:
+        """A function that adds the measures which a run lacks to ``measured``, and to its record."""
+        identities = plan.measures or {}
+        measurer = Measurer(self.measures, identities, self.problems)
+
+        def measure(task: Task, outcome: record.Outcome | None) -> None:
+            if isinstance(outcome, Result) and (new := measurer.missing(task, outcome, measured[task.key])):
+                measured[task.key] |= new
+                if store:
+                    store.write_measured(task.key, measured[task.key])
+
+        with preserving([(self.measures[name], digest) for name, digest in identities.items()]):
+            yield measure
 
     def _plan(self, last_seed: int | None) -> Plan:
         seed = last_seed if self.seed is None else self.seed
@@ -156,7 +193,7 @@ class Experiment:
             seed = secrets.randbits(48)
         return Plan(
             problems={name: _problem_entry(problem) for name, problem in self.problems.items()},
-            methods={name: _method_entry(method) for name, method in self.methods.items()},
+            methods={str(name): _method_entry(name, method) for name, method in self.methods.items()},
             stop=_entry(self.stop),
             code=our_code(),
             repeats=int(self.repeats),
@@ -164,6 +201,7 @@ class Experiment:
             references=self.references,
             best_known=self.best_known,
             format=FORMAT,
+            measures={name: identity(measure) for name, measure in self.measures.items()},
         )
 
     def _start(
@@ -215,8 +253,9 @@ def _problem_entry(problem: Problem) -> dict[str, Any]:
     return _entry(problem.settings, shape=problem.X.shape, data=data)
 
 
-def _method_entry(method: Any) -> dict[str, Any]:
-    return _entry(method, algorithm="default" if method is None else checks.name_of(method))
+def _method_entry(name: str, method: Any) -> dict[str, Any]:
+    entry = _entry(method, algorithm="default" if method is None else checks.name_of(method))
+    return entry | {"grid": name.settings} if isinstance(name, GridName) else entry
 
 
 def _entry(settings: object, **facts: object) -> dict[str, Any]:

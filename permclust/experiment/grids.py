@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from permclust._support.checks import name_of
 from permclust.experiment.storage.settings import describe
 
@@ -15,6 +17,18 @@ class _Choice(NamedTuple):
     setting: str
     label: str
     value: Any
+
+    @property
+    def cell(self) -> str | float:
+        """What the table shows: a number or text as it is, and anything else by its label."""
+        value = self.value.item() if isinstance(self.value, np.generic) else self.value
+        return value if type(value) in (bool, int, float, str) else self.label
+
+
+class GridName(str):
+    """A method's name, which carries its ``settings`` through any merging of dicts to the table."""
+
+    settings: dict[str, str | float]
 
 
 def grid(algorithm: Any, name: str | None = None, /, **choices: Iterable[Any]) -> dict[str, Any]:
@@ -33,19 +47,22 @@ def grid(algorithm: Any, name: str | None = None, /, **choices: Iterable[Any]) -
     -------
     dict
         Methods under names such as ``"GeneticAlgorithm(mutation=two_opt, elites=2)"``. A name does
-        not depend on the other values, so a grid can grow and keep its stored runs.
+        not depend on the other values, so a grid can grow and keep its stored runs. Each setting
+        becomes a column of the experiment's table.
     """
     if dataclasses.is_dataclass(algorithm) and not isinstance(algorithm, type):
         algorithm = functools.partial(dataclasses.replace, algorithm)
     if not callable(algorithm):
         raise TypeError(f"grid needs an algorithm, or a class or function that makes one, not {algorithm!r}")
     axes = [_labelled(setting, values) for setting, values in choices.items()]
-    methods = {}
+    methods: dict[str, Any] = {}
     for combination in itertools.product(*axes):
         method = algorithm(**{choice.setting: choice.value for choice in combination})
         prefix = name_of(method) if name is None else name
         labels = ", ".join(f"{choice.setting}={choice.label}" for choice in combination)
-        methods[f"{prefix}({labels})"] = method
+        full_name = GridName(f"{prefix}({labels})")
+        full_name.settings = {choice.setting: choice.cell for choice in combination}
+        methods[full_name] = method
     return methods
 
 

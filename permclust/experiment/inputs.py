@@ -1,5 +1,6 @@
 """Checks what an experiment is given, before any run is made."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from permclust._support import checks
 from permclust._support.labels import as_labels
+from permclust.experiment.analysis.frames import RESERVED
+from permclust.experiment.running.measuring import Measure
+from permclust.experiment.testbed import BEST_KNOWN
 from permclust.problem import Problem
 
 
@@ -41,7 +45,9 @@ def references(given: Mapping[str, Any] | None, known: dict[str, Problem]) -> di
 
 
 def best_known(given: Mapping[str, float] | None, known: dict[str, Problem]) -> dict[str, float]:
-    """For each problem that has one, its best known value."""
+    """For each problem that has one, its best known value. The testbed's values serve for any part of it."""
+    if isinstance(given, Mapping) and not known.keys().isdisjoint(given):
+        given = {name: value for name, value in given.items() if name in known or name not in BEST_KNOWN}
     checked = {}
     for name, value in _by_problem("best_known", given, known).items():
         checks.number(f"best_known[{name!r}]", value)
@@ -51,6 +57,18 @@ def best_known(given: Mapping[str, float] | None, known: dict[str, Problem]) -> 
     return checked
 
 
+def measures(given: Mapping[str, Measure] | None) -> dict[str, Measure]:
+    """A checked copy of the measures."""
+    if given is None or given == {}:
+        return {}
+    for name, measure in _named("measures", given).items():
+        if name in RESERVED:
+            raise ValueError(f"the tables already have a column {name!r}; give the measure another name")
+        if not _takes_two_arguments(measure):
+            raise TypeError(f"measures[{name!r}] must be a function f(problem, result), not {measure!r}")
+    return dict(given)
+
+
 def place(workers: int, client: object) -> None:
     """Refuse anything but a number of workers or a Dask client."""
     checks.whole("workers", workers, 1)
@@ -58,6 +76,16 @@ def place(workers: int, client: object) -> None:
         raise TypeError(f"client must be a dask.distributed.Client, not {client!r}")
     if client is not None and workers != 1:
         raise ValueError("give workers or client, not both: a cluster has its own workers")
+
+
+def _takes_two_arguments(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(None, None)
+    except TypeError:
+        return False
+    except ValueError:  # A compiled function may not tell.
+        pass
+    return True
 
 
 def _by_problem(what: str, given: Mapping[str, Any] | None, known: dict[str, Problem]) -> Mapping[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 #: The format that is written. Every earlier one is still read.
-FORMAT = 2
+FORMAT = 3
 _KEY_DIGITS = 32
 # 12 hexadecimal digits make at most 15 decimal ones, which a float64 and a spreadsheet both keep exactly.
 _SEED_DIGITS = 12
@@ -30,6 +30,7 @@ class Plan:
     """Each problem, method and stop has an "identity"; a problem also has a digest of its "data".
 
     ``format`` is that of the folder which the plan belongs to. It is part of every key.
+    ``measures`` has the identity of each by name. Like a method's "grid", it is part of none.
     """
 
     problems: dict[str, dict[str, Any]]
@@ -41,6 +42,7 @@ class Plan:
     references: dict[str, list[list[int]]]
     best_known: dict[str, float] | None = None
     format: int = 1
+    measures: dict[str, str] | None = None
 
     def tasks(self) -> list[Task]:
         """Every run, by problem, then method, then repeat."""

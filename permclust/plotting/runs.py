@@ -1,6 +1,6 @@
 """Reads a table of traces, which has a row for each improvement and one for each run's end."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -49,6 +49,36 @@ def checked(traces: "pd.DataFrame", by: str) -> "pd.DataFrame":
     if not np.isfinite(traces[[by, "score"]].to_numpy(np.float64)).all():
         raise ValueError(f"traces hold a score or a number of {by} that is not finite")
     return traces.assign(**{name: value for name, value in _DEFAULTS.items() if name not in traces})
+
+
+def as_gaps(traces: "pd.DataFrame") -> "pd.DataFrame":
+    """Checked ``traces`` in which the objective is the gap, in per cent.
+
+    On a problem that has no gaps, they are measured to the best feasible score in ``traces``.
+    """
+    gaps = traces["gap"].to_numpy(np.float64, copy=True) if "gap" in traces else np.full(len(traces), np.nan)
+    is_known = ~np.isnan(gaps)
+    scores, feasible = traces["score"].to_numpy(np.float64), traces["feasible"].to_numpy(bool)
+    for problem, rows in traces.groupby("problem", observed=True).indices.items():
+        if is_known[rows].all():
+            continue
+        best = scores[rows[feasible[rows]] if feasible[rows].any() else rows].max()
+        if best == 0:
+            raise ValueError(f"the best value on {problem!r} is 0, and a gap cannot be a percentage of 0")
+        gaps[rows] = 100 * (best - scores[rows]) / abs(best)
+    source = "known" if is_known.all() else "known or found" if is_known.any() else "found"
+    return traces.assign(score=-gaps, minimised=True, objective=f"gap to the best {source}, %")
+
+
+def chosen(traces: "pd.DataFrame", methods: Iterable[Any] | None) -> list[Any]:
+    """The checked names of the methods to draw; by default all, in their order of appearance."""
+    known = list(traces["method"].unique())
+    if methods is None:
+        return known
+    names = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
+    if not names or any(name not in known for name in names):
+        raise ValueError(f"methods must be one or more of those with finished runs, {known}, not {names}")
+    return names
 
 
 def by_method(traces: "pd.DataFrame", by: str) -> dict[Any, list[Run]]:

@@ -1,17 +1,18 @@
 """How runs progress: the best value so far, and the share of targets reached."""
 
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from permclust.plotting import style
 from permclust.plotting.fonts import as_written
-from permclust.plotting.runs import Cost, Floats, Run, by_method, checked
+from permclust.plotting.runs import Cost, Floats, Run, as_gaps, by_method, checked, chosen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,51 +24,73 @@ _MOST_STEPS = 1000  # More would not show.
 _LEVEL_STRETCH = 2  # Curves go on to this multiple of the cost at which the last of them starts.
 _WIDE_RANGE = 10  # Costs that fall by more than this factor get a logarithmic axis, to keep their ends apart.
 _MOST_INSIDE, _MOST_IN_COLUMN = 5, 20  # Names in a legend.
+_SMALL_GAP = 0.1  # Per cent. Gaps reach 0, so their axis is linear up to this, and logarithmic beyond.
+_MARKERS = "osD^vP<X>p"
+_MARKERS_ON_A_CURVE = 4
+_PANEL_SIZE = (3.8, 2.9)  # Inches.
 
 
-def convergence(traces: "pd.DataFrame", by: Cost = "evaluations", ax: Axes | None = None) -> Axes:
+class _Look(NamedTuple):
+    """How a method is drawn. ``phase``, from 0 to 1, shifts its markers, so that equal curves all show."""
+
+    colour: Floats
+    marker: str
+    phase: float
+
+
+def convergence(
+    traces: "pd.DataFrame",
+    by: Cost = "evaluations",
+    ax: Axes | None = None,
+    *,
+    value: Literal["value", "gap"] = "value",
+    methods: Iterable[Any] | None = None,
+) -> Axes:
     """Draw each method's best value so far: the median of its runs, in a band between the quartiles.
 
-    A curve starts once every run has a value. A dot marks where the last run ended, and the curve goes on
-    level from there. Infeasible runs are counted in the legend and left out; a method that has no others
-    is dotted.
+    A curve starts once every run has a value. A filled marker shows where the last run ended, and the curve
+    goes on level from there. Infeasible runs are counted in the legend and left out; a method that has no
+    others is dotted.
 
     Parameters
     ----------
     traces
-        The columns problem, method, repeat, evaluations, seconds and score, for one problem. It may also
-        have objective, minimised and feasible. Where minimised, the value drawn is minus the score.
+        The columns problem, method, repeat, evaluations, seconds and score. It may also have objective,
+        minimised, feasible and gap. Where minimised, the value drawn is minus the score.
     by
         The cost on the horizontal axis.
     ax
         Where to draw.
+    value
+        "value" gives each problem a panel of a new figure, and the first is returned. "gap" is averaged
+        over the problems. Where ``traces`` have no gap, it is that to the best value in them.
+    methods
+        The methods to draw; by default all. Each keeps the colour that it has among all.
     """
+    if value not in ("value", "gap"):
+        raise ValueError(f"value must be 'value' or 'gap', not {value!r}")
     traces = checked(traces, by)
-    problems = list(traces["problem"].unique())
-    if len(problems) > 1:
-        raise ValueError(f"scores on different problems do not compare; choose the rows of one of {problems}")
-    minimised = bool(traces["minimised"].iloc[0])
-    methods = by_method(traces, by)
-    right_edge = _right_edge(methods)
-
-    ax = style.axes(ax, grid=True)
-    curves = []
-    for runs, colour in zip(methods.values(), style.colours(len(methods)), strict=True):
-        feasible = [run for run in runs if run.feasible]
-        costs, scores = _on_one_grid(feasible or runs)
-        values = -scores if minimised else scores
-        low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
-        ax.fill_between(costs, low, high, step="post", color=colour, alpha=0.18, linewidth=0)
-        curves.append(_steps(ax, costs, median, right_edge, colour, dotted=not feasible))
-    ax.set(xscale="log", xlabel=by)
-    lowest, highest = ax.dataLim.intervaly
-    if minimised and 0 < _WIDE_RANGE * lowest < highest:
-        ax.set_yscale("log")
-    label = style.objective_label(traces["objective"].iloc[0], minimised) + "\nmedian and quartiles"
-    ax.set_ylabel(label, **as_written(label))
-    style.title(ax, str(problems[0]))
-    _legend(ax, curves, methods)
-    return ax
+    looks = _looks(traces, chosen(traces, methods))
+    if value == "gap":
+        traces = as_gaps(traces)
+    traces = traces[traces["method"].isin(looks)]
+    problems = [steps for _, steps in traces.groupby("problem", observed=True, sort=False)]
+    if value == "gap" or len(problems) == 1:
+        ax = style.axes(ax, grid=True)
+        _legend(ax, _draw_convergence(ax, traces, by, looks, value), by_method(traces, by))
+        return ax
+    if ax is not None:
+        raise ValueError(
+            "values on different problems do not share an axis: name one problem, draw value='gap', "
+            "or leave out ax to get a panel for each"
+        )
+    *panels, key = _panels(len(problems) + 1)
+    curves: dict[Any, Artist] = {}
+    for panel, steps in zip(panels, problems, strict=True):
+        curves |= _draw_convergence(style.axes(panel, grid=True), steps, by, looks, value)
+    key.set_axis_off()
+    _legend(key, curves, by_method(traces, by), loc="upper left")
+    return panels[0]
 
 
 def ecdf(
@@ -83,7 +106,7 @@ def ecdf(
     Parameters
     ----------
     traces
-        As for `convergence`, for any number of problems.
+        As for `convergence`.
     targets
         One or more values of the objective, or a mapping from each problem to its own. By default each
         problem has 20, evenly spaced from beyond the worst feasible value in its traces to the best.
@@ -99,27 +122,91 @@ def ecdf(
     right_edge = _right_edge(methods)
 
     ax = style.axes(ax, grid=True)
-    curves = []
-    for runs, colour in zip(methods.values(), style.colours(len(methods)), strict=True):
+    curves = {}
+    for method, look in _looks(traces, list(methods)).items():
+        runs = methods[method]
         spent = np.sort(np.concatenate([run.costs_to_reach(target_scores[run.problem]) for run in runs]))
         start = min(run.costs[0] for run in runs)
         end = max(run.costs[-1] for run in runs)
         costs = np.union1d(spent[np.isfinite(spent)], [start, end])
         reached = spent.searchsorted(costs, side="right") / len(spent)
-        curves.append(_steps(ax, costs, reached, right_edge, colour))
+        curves[method] = _steps(ax, costs, reached, right_edge, look)
     ax.set(xscale="log", xlabel=by, ylabel="targets reached", ylim=(-0.02, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     _legend(ax, curves, methods)
     return ax
 
 
-def _on_one_grid(runs: list[Run]) -> tuple[Floats, Floats]:
-    """The costs at which any of ``runs`` changes, once all have started, and a row of scores for each."""
-    costs = np.unique(np.concatenate([run.costs for run in runs]))
-    costs = costs[costs >= max(run.costs[0] for run in runs)]
+def _looks(traces: "pd.DataFrame", methods: list[Any]) -> dict[Any, _Look]:
+    """The look of each of ``methods``, whose colour and marker do not depend on which others are drawn."""
+    places = {method: place for place, method in enumerate(traces["method"].unique())}
+    colours = style.colours(len(places))
+    looks = {}
+    for turn, method in enumerate(methods):
+        place = places[method]
+        looks[method] = _Look(colours[place], _MARKERS[place % len(_MARKERS)], (turn + 0.5) / len(methods))
+    return looks
+
+
+def _panels(count: int) -> list[Axes]:
+    from matplotlib import pyplot
+
+    columns = math.ceil(math.sqrt(count))
+    rows = math.ceil(count / columns)
+    width, height = _PANEL_SIZE
+    figure = pyplot.figure(figsize=(columns * width, rows * height), layout="constrained")
+    return [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
+
+
+def _draw_convergence(
+    ax: Axes, traces: "pd.DataFrame", by: Cost, looks: dict[Any, _Look], value: str
+) -> dict[Any, Artist]:
+    """Draw and label one panel, and return each method's curve."""
+    minimised, problems = bool(traces["minimised"].iloc[0]), traces["problem"].unique()
+    methods = by_method(traces, by)
+    right_edge = _right_edge(methods)
+    curves = {}
+    for method, look in looks.items():
+        if method not in methods:
+            continue
+        costs, scores = _quartiles(methods[method])
+        low, median, high = -scores if minimised else scores
+        ax.fill_between(costs, low, high, step="post", color=look.colour, alpha=0.18, linewidth=0)
+        is_dotted = not any(run.feasible for run in methods[method])
+        curves[method] = _steps(ax, costs, median, right_edge, look, is_dotted)
+
+    ax.set(xscale="log", xlabel=by)
+    lowest, highest = ax.dataLim.intervaly
+    if value == "gap" and highest > _WIDE_RANGE * max(lowest, _SMALL_GAP):
+        ax.set_yscale("symlog", linthresh=_SMALL_GAP, linscale=0.5)
+        ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        ax.autoscale(axis="y")  # The margins were set for a linear axis.
+    elif value == "value" and minimised and 0 < _WIDE_RANGE * lowest < highest:
+        ax.set_yscale("log")
+    objective = traces["objective"].iloc[0]
+    label = objective if value == "gap" else style.objective_label(objective, minimised)
+    label += "\nmedian and quartiles"
+    ax.set_ylabel(label, **as_written(label))
+    style.title(ax, str(problems[0]) if len(problems) == 1 else f"mean over {len(problems)} problems")
+    return curves
+
+
+def _quartiles(runs: list[Run]) -> tuple[Floats, Floats]:
+    """The costs at which any run changes, once all have started, and a row for each quartile of the scores.
+
+    Quartiles are taken on each problem, of its feasible runs if it has any, and then averaged.
+    """
+    by_problem: dict[Hashable, list[Run]] = {}
+    for run in runs:
+        by_problem.setdefault(run.problem, []).append(run)
+    groups = [[run for run in own if run.feasible] or own for own in by_problem.values()]
+    drawn = [run for group in groups for run in group]
+    costs = np.unique(np.concatenate([run.costs for run in drawn]))
+    costs = costs[costs >= max(run.costs[0] for run in drawn)]
     if len(costs) > _MOST_STEPS:
         costs = np.geomspace(costs[0], costs[-1], _MOST_STEPS)
-    return costs, np.array([run.best_at(costs) for run in runs])
+    scores = [[run.best_at(costs) for run in group] for group in groups]
+    return costs, np.mean([np.quantile(each, [0.25, 0.5, 0.75], axis=0) for each in scores], axis=0)
 
 
 def _target_scores(targets: Any, problem: Hashable, steps: "pd.DataFrame") -> Floats:
@@ -152,20 +239,30 @@ def _right_edge(methods: dict[Any, list[Run]]) -> float:
     return max(last_end, _LEVEL_STRETCH * last_start)
 
 
-def _steps(ax: Axes, x: Floats, y: Floats, right_edge: float, colour: Floats, dotted: bool = False) -> Artist:
+def _steps(ax: Axes, x: Floats, y: Floats, right_edge: float, look: _Look, is_dotted: bool = False) -> Artist:
     end = len(x) - 1
     if x[end] < right_edge:
         x = np.append(x, right_edge)
         y = np.append(y, y[end])
-    look = "o:" if dotted else "o-"
-    (line,) = ax.step(x, y, look, where="post", color=colour, linewidth=1.7, markersize=4, markevery=[end])
+    pattern = look.marker + (":" if is_dotted else "-")
+    (line,) = ax.step(x, y, pattern, where="post", color=look.colour, lw=1.7, markersize=5, markevery=[end])
+
+    shares = (np.arange(_MARKERS_ON_A_CURVE) + look.phase) / _MARKERS_ON_A_CURVE
+    marked = x[0] * (x[-1] / x[0]) ** shares
+    heights = y[x.searchsorted(marked, side="right") - 1]
+    ax.scatter(marked, heights, s=24, marker=look.marker, color="white", edgecolor=look.colour, zorder=3)
     return line
 
 
-def _legend(ax: Axes, curves: list[Artist], methods: dict[Any, list[Run]]) -> None:
-    names = []
-    for method, runs in methods.items():
-        infeasible = sum(not run.feasible for run in runs)
-        names.append(f"{method} ({infeasible} of {len(runs)} infeasible)" if infeasible else method)
-    entries = list(zip(curves, names, strict=True))
-    style.legend(ax, entries, beside=len(names) > _MOST_INSIDE, ncols=1 + len(names) // _MOST_IN_COLUMN)
+def _legend(ax: Axes, curves: dict[Any, Artist], methods: dict[Any, list[Run]], loc: str = "best") -> None:
+    n_problems = len({run.problem for runs in methods.values() for run in runs})
+    entries = []
+    for method, curve in curves.items():
+        runs, remarks = methods[method], []
+        if infeasible := sum(not run.feasible for run in runs):
+            remarks.append(f"{infeasible} of {len(runs)} infeasible")
+        if (n_own := len({run.problem for run in runs})) < n_problems:
+            remarks.append(f"on {n_own} of {n_problems} problems")
+        entries.append((curve, f"{method} ({', '.join(remarks)})" if remarks else method))
+    beside = ax.axison and len(entries) > _MOST_INSIDE
+    style.legend(ax, entries, beside=beside, loc=loc, ncols=1 + len(entries) // _MOST_IN_COLUMN)

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import warnings
 
 import numpy as np
 import pytest
@@ -11,6 +12,13 @@ import permclust as pc
 from permclust.experiment.plan import Plan
 from permclust.experiment.record import Failure
 from permclust.result import Improvement, OperatorCount
+
+
+@pytest.fixture(autouse=True)
+def few_repeats_are_meant(request):
+    """Quick experiments have too few repeats. A test that makes warnings errors still sees that."""
+    if request.node.get_closest_marker("filterwarnings") is None:
+        warnings.filterwarnings("ignore", "Too few repeats")
 
 
 @pytest.fixture

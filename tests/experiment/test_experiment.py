@@ -64,12 +64,16 @@ def test_best_known_gives_the_gap_without_new_runs(small, stored, tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-def test_too_few_repeats_are_warned_of_only_when_asked(small):
+def test_too_few_repeats_are_warned_of_before_any_run(small, stored, tmp_path):
     methods = dict.fromkeys("abcd", pc.RandomSearch())
-    small(methods=methods, repeats=1).run()
-    with pytest.warns(UserWarning, match="repeats=9"):
-        assert small(methods=methods, repeats=8).check_repeats() == 9
-    assert small(methods=methods, repeats=8).check_repeats(baseline="a") == 8
+    with pytest.raises(UserWarning, match="repeats=5"):
+        small(methods=methods, repeats=4).run(tmp_path)
+    assert not stored(tmp_path)
+    small(methods=methods, repeats=5).run()
+    small(methods={"alone": None}, repeats=1).run()
+    with pytest.warns(UserWarning, match="repeats=6"):
+        assert small(methods=methods, repeats=5).check_repeats() == 6
+    assert small(methods=methods, repeats=5).check_repeats(baseline="a") == 5
 
 
 @pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: sys.exit("division by zero")])

@@ -36,3 +36,13 @@ def test_names_and_labels():
 def test_bad_choices_are_named(choices, message):
     with pytest.raises((TypeError, ValueError), match=message):
         pc.grid(pc.GeneticAlgorithm, **choices)
+
+
+def test_settings_become_columns_that_are_stored(small, tmp_path):
+    genetic = pc.grid(pc.GeneticAlgorithm.paper, crossover=[ox, pmx], population_size={"few": 10})
+    renamed = pc.grid(lambda method: pc.RandomSearch(), method=["x"])
+    results = small(methods={**genetic, **renamed}, repeats=1).run(tmp_path)
+    for table in (results.table, results.summary(), pc.load_results(tmp_path).table):
+        settings = table[["crossover", "population_size", "grid_method"]].head(3).astype(object).fillna("")
+        assert settings.to_numpy().tolist() == [["ox", 10, ""], ["pmx", 10, ""], ["", "", "x"]]
+    assert {type(name) for name in results.plan.methods} == {str}

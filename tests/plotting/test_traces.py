@@ -1,5 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 
 from permclust import plotting
 
@@ -77,11 +82,48 @@ def test_odd_names_and_zero_seconds(traces, ax, plot):
     assert min(curve(ax, 1)) > 0
 
 
+@pytest.mark.parametrize("plot", [plotting.convergence, plotting.ecdf])
+def test_equal_curves_all_show(traces, plot):
+    ax = Figure().subplots()
+    plot(pd.concat([traces[traces.method == ODD].assign(method=name) for name in "abc"]), ax=ax)
+    ax.get_legend().remove()
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[..., :3] / 255
+    for line in ax.lines:
+        assert (np.abs(pixels - to_rgb(line.get_color())).max(axis=-1) < 0.1).sum() > 10
+
+
+def test_a_chosen_method_keeps_its_colour_and_its_gap_to_the_best_of_all(traces, ax):
+    plotting.convergence(traces, ax=ax)
+    plotting.convergence(traces, ax=ax, value="gap", methods=[ODD])
+    _, among_all, alone = ax.lines
+    assert to_rgb(alone.get_color()) == to_rgb(among_all.get_color())
+    assert alone.get_ydata() == pytest.approx(100 * 0.3 / 0.7)
+    assert ax.get_ylabel().startswith("gap to the best found")
+
+
+def test_each_problem_gets_a_panel_and_a_method_that_lacks_one_is_named(traces):
+    both = pd.concat([traces, traces[traces.method == "ga"].assign(problem="other")])
+    figure = plotting.convergence(both).figure
+    pyplot.close(figure)
+    first, second, key = figure.axes
+    assert (len(first.lines), len(second.lines), second.get_title("left")) == (2, 1, "other")
+    assert [text.get_text() for text in key.get_legend().get_texts()] == ["ga", f"{ODD} (on 1 of 2 problems)"]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda t: plotting.convergence(t, by="time"), "by must be"),
-        (lambda t: plotting.convergence(t.assign(problem=t.method)), "different problems"),
+        (
+            lambda t: plotting.convergence(t.assign(problem=t.method), ax=Figure().subplots()),
+            "different problems",
+        ),
+        (lambda t: plotting.convergence(t, value="score"), "value must be"),
+        (lambda t: plotting.convergence(t, methods=["ga", "pso"]), "methods must be"),
+        (lambda t: plotting.convergence(t, methods=[]), "methods must be"),
+        (lambda t: plotting.convergence(t.assign(score=0), value="gap"), "percentage of 0"),
         (lambda t: plotting.convergence(t.drop(columns="repeat")), "repeat"),
         (lambda t: plotting.ecdf(t[:0]), "no run"),
         (lambda t: plotting.ecdf(t.assign(score=float("nan"))), "not finite"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from permclust.experiment.analysis import paired, samples
+from permclust.experiment.analysis import pairwise, samples
 
 #: Significant digits of a row's greatest mean, and how many more may be added to show which is best.
 _DIGITS, _MORE_DIGITS = 4, 3
@@ -35,16 +35,15 @@ class PaperTable:
     notes: list[str]
 
 
-def paper_table(table: pd.DataFrame, value: str, baseline: str | None, alpha: float) -> PaperTable:
-    """Lay out the column ``value`` of the table of runs. The marks are the verdicts of `paired.compare`."""
-    samples.check_column(table, value)
+def paper_table(table: pd.DataFrame, baseline: str | None, alpha: float) -> PaperTable:
+    """Lay out a table from `samples.of`. The marks are the verdicts of `pairwise.compare`."""
     # A problem with no references has no ARI, and one with no best known value has no gap.
-    unmeasured = table["error"].isna() & table[value].isna()
+    unmeasured = table["error"].isna() & table["measured"].isna()
     table = table[~unmeasured]
-    tests = paired.compare(table, value, baseline, "repeat", alpha)
+    tests = pairwise.compare(table, baseline, "repeat", alpha)
     methods = list(table["method"].unique())
     problems = dict(list(table.groupby("problem", sort=False)))
-    measures = {problem: _measure(runs, value) for problem, runs in problems.items()}
+    measures = {problem: _measure(runs) for problem, runs in problems.items()}
     distinct = set(measures.values()) - {""}
     mixed = len(distinct) > 1
 
@@ -52,12 +51,12 @@ def paper_table(table: pd.DataFrame, value: str, baseline: str | None, alpha: fl
     rows = [[Cell(name) for name in (*names, *methods)]]
     for problem, runs in problems.items():
         labels = [problem, measures[problem]] if mixed else [problem]
-        cells = _cells(runs, value, tests[tests["problem"] == problem], baseline)
+        cells = _cells(runs, tests[tests["problem"] == problem], baseline)
         rows.append([*map(Cell, labels), *(cells.get(method, Cell("")) for method in methods)])
 
     subject = "each objective" if mixed or not distinct else distinct.pop()
     notes = [f"Mean ± standard deviation of {subject}. The best is in bold."]
-    if "score_error" in table and value in samples.OF_THE_OBJECTIVE:
+    if "score_error" in table:
         error = table["score_error"].max()
         notes.append(f"Some values are estimates, with a standard error of up to {error:.4f}.")
     if len(tests):
@@ -65,27 +64,24 @@ def paper_table(table: pd.DataFrame, value: str, baseline: str | None, alpha: fl
     return PaperTable(rows, len(names), notes if problems else [])
 
 
-def _measure(runs: pd.DataFrame, value: str) -> str:
+def _measure(runs: pd.DataFrame) -> str:
     """What a problem's row shows, and which way is better; nothing if no run has measured it."""
-    measured = runs.dropna(subset=value)
+    measured = runs.dropna(subset="measured")
     if measured.empty:
         return ""
-    if value == "value":
-        name, lower = measured["objective"].iloc[0], measured["minimised"].iloc[0]
-    else:
-        name, lower = value, value in samples.LOWER_IS_BETTER
-    unit = " in %" if value == "gap" else ""
+    name, lower = measured[["quantity", "lower"]].iloc[0]
+    unit = " in %" if name == "gap" else ""
     return f"{name}{unit} ({'lower' if lower else 'higher'} is better)"
 
 
-def _cells(runs: pd.DataFrame, value: str, tests: pd.DataFrame, baseline: str | None) -> dict[str, Cell]:
+def _cells(runs: pd.DataFrame, tests: pd.DataFrame, baseline: str | None) -> dict[str, Cell]:
     """One problem's cells, by method."""
     by_method = runs.groupby("method", sort=False)
-    means = by_method[value].mean().dropna()
-    deviations = by_method[value].std()
-    best = _best(runs, value)
+    means = by_method["measured"].mean().dropna()
+    deviations = by_method["measured"].std()
+    best = _best(runs)
     marks = _marks(tests, best, baseline)
-    layout = _number_layout(means, best, value)
+    layout = _number_layout(means, best, are_gaps=(runs["quantity"] == "gap").any())
     cells = {}
     for method, own in by_method:
         if method not in means:
@@ -98,11 +94,11 @@ def _cells(runs: pd.DataFrame, value: str, tests: pd.DataFrame, baseline: str | 
     return cells
 
 
-def _best(runs: pd.DataFrame, value: str) -> list[str]:
+def _best(runs: pd.DataFrame) -> list[str]:
     """The methods that share the first place on one problem. With no feasible run there is no best."""
-    blocks = samples.blocks(runs, value, "problem")
+    blocks = samples.blocks(runs, "problem")
     merit = blocks.merit.iloc[0].dropna()
-    feasible = blocks.feasible.iloc[0][merit.index].to_numpy()
+    feasible = blocks.tier.iloc[0][merit.index].to_numpy()
     if not feasible.any():
         return []
     standing = samples.standing(feasible, merit.to_numpy())
@@ -128,11 +124,11 @@ def _remark(runs: pd.DataFrame) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count)
 
 
-def _number_layout(means: pd.Series, best: list[str], value: str) -> str:
+def _number_layout(means: pd.Series, best: list[str], are_gaps: bool) -> str:
     """One format for a whole row, with enough digits that no other mean reads the same as the best."""
     sizes = np.abs(means.to_numpy(dtype=float))
     greatest = sizes[np.isfinite(sizes)].max(initial=0) or 1.0
-    if value == "gap":
+    if are_gaps:
         decimals, notation = _GAP_DECIMALS, "f"
     elif _PLAIN_RANGE[0] <= greatest < _PLAIN_RANGE[1]:
         whole_digits = math.floor(math.log10(greatest)) + 1
@@ -150,8 +146,8 @@ def _number_layout(means: pd.Series, best: list[str], value: str) -> str:
 
 def _test_notes(tests: pd.DataFrame, baseline: str | None, alpha: float) -> list[str]:
     meaning = "* worse than the best" if baseline is None else f"+ better, − worse than {baseline}"
-    notes = [f"Marks: {meaning} (Wilcoxon signed-rank test, Holm's correction, level {alpha:g})."]
-    undecided = (tests["verdict"] == paired.TOO_FEW).sum()
+    notes = [f"Marks: {meaning} (Wilcoxon rank-sum test, Holm's correction, level {alpha:g})."]
+    undecided = (tests["verdict"] == pairwise.TOO_FEW).sum()
     if undecided:
-        notes.append(f"In {undecided} of {len(tests)} tests there are {paired.TOO_FEW}.")
+        notes.append(f"In {undecided} of {len(tests)} tests there are {pairwise.TOO_FEW}.")
     return notes

@@ -45,19 +45,18 @@ class Ranking:
         )
 
 
-def rank(table: pd.DataFrame, value: str, alpha: float) -> Ranking:
-    """Rank the methods of ``table``; see `Results.ranks`."""
-    samples.check_column(table, value)
+def rank(runs: pd.DataFrame, alpha: float) -> Ranking:
+    """Rank the methods of ``runs``, which are from `samples.of`; see `Results.ranks`."""
     checks.number("alpha", alpha, 1e-12, 0.5)
-    problems = table.dropna(subset=value)["problem"].nunique()
+    measured = runs.dropna(subset="measured")
+    problems = measured["problem"].nunique()
     by = "problem" if problems > 1 else "repeat"
-    if problems == 1:  # The runs on a problem that lacks this column must not count as feasible or not.
-        table = table.dropna(subset=value)
-    blocks = samples.blocks(table, value, by)
+    # The runs on a problem that lacks this column must not count as feasible or not.
+    blocks = samples.blocks(measured if problems == 1 else runs, by)
     merit = blocks.merit.dropna(axis="columns", how="all").dropna()
     if merit.empty:
         return Ranking(pd.Series(dtype=float, name="rank"), math.nan, math.nan, by, 0)
-    feasible = blocks.feasible.loc[merit.index, merit.columns]
+    feasible = blocks.tier.loc[merit.index, merit.columns]
 
     n_blocks, n_methods = merit.shape
     standings = list(map(samples.standing, feasible.to_numpy(), merit.to_numpy()))

@@ -11,10 +11,10 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from permclust.experiment.analysis import export, frames, paired, ranking
+from permclust.experiment.analysis import export, frames, pairwise, ranking, samples
+from permclust.experiment.analysis.pairwise import ALPHA
 from permclust.experiment.plan import Plan
 
-_ALPHA = 0.05
 _MOST_ERRORS = 10
 _COSTS: tuple[Literal["evaluations", "seconds"], ...] = ("evaluations", "seconds")
 
@@ -62,7 +62,7 @@ class Report:
 
     @cached_property
     def _ranking(self) -> ranking.Ranking:
-        return ranking.rank(self.table, "value", _ALPHA)
+        return ranking.rank(samples.of(self.table), ALPHA)
 
     @cached_property
     def _infeasible(self) -> int:
@@ -85,11 +85,14 @@ class Report:
                 "An infeasible run breaks a constraint of its problem. It counts in these figures, but in "
                 "the tests and ranks it loses to every feasible run."
             )
-        tests = paired.compare(self.table, "value", None, "repeat", _ALPHA)
+        tests = pairwise.compare(samples.of(self.table), None, "repeat", ALPHA)
+        tested = "the value"
+        if "hypervolume" in self.table:
+            tested = "the hypervolume, or with one objective of its value"
         sections = [
-            _Section("Values of the objective", frames.summary(self.table), note),
+            _Section("Values of the objective", frames.summary(self.plan, self.table), note),
             _Section("Operators", self.operators),
-            _Section("Wilcoxon tests of the value, paired by repeat", tests, paired.too_few(tests, _ALPHA)),
+            _Section(f"Wilcoxon rank-sum tests of {tested}", tests, pairwise.too_few(tests, ALPHA)),
         ]
         if len(self._ranking.ranks) > 1:
             ranks = self._ranking.ranks.rename_axis("method").reset_index()

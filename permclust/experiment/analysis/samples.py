@@ -1,6 +1,8 @@
 """Lays out a column of the table for statistics, and says which of two results is the better."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,12 +10,20 @@ from numpy.typing import NDArray
 from scipy import stats
 
 Floats = NDArray[np.float64]
+Better = Literal["lower", "higher"]
 
-#: The columns that have a better end.
-COMPARABLE = ("value", "score", "gap", "ari", "right_k", "evaluations", "seconds")
-LOWER_IS_BETTER = ("gap", "evaluations", "seconds")
+#: Whether lower is better, for the columns that always have the same better end. "value" has its objective's.
+_IS_LOWER = {
+    "score": False,
+    "gap": True,
+    "hypervolume": False,
+    "ari": False,
+    "right_k": False,
+    "evaluations": True,
+    "seconds": True,
+}
 #: The columns that measure the objective, which a run can flatter by breaking a constraint.
-OF_THE_OBJECTIVE = ("value", "score", "gap")
+_OF_THE_OBJECTIVE = ("value", "score", "gap", "hypervolume")
 #: Numbers this close, relative to their size, differ only by the order in which their terms were added.
 ROUNDING = 1e-12
 
@@ -28,31 +38,61 @@ class Blocks:
         The column as it is in the table.
     merit
         The same, turned so that higher is better.
-    feasible
+    tier
         The share of feasible runs, which counts before the merit. 1 for a column such as the time.
     """
 
     measured: pd.DataFrame
     merit: pd.DataFrame
-    feasible: pd.DataFrame
+    tier: pd.DataFrame
 
 
-def check_column(table: pd.DataFrame, value: str) -> None:
-    """Refuse a column that has no better end."""
-    known = [name for name in COMPARABLE if name in table]
-    if value not in known:
+def of(
+    table: pd.DataFrame,
+    value: str | None = None,
+    better: Better | None = None,
+    measures: Collection[str] = (),
+) -> pd.DataFrame:
+    """The table of runs as tests and ranks read it, with the columns of `Blocks` for each run.
+
+    ``quantity`` names what is measured, and ``lower`` is whether less of it is better. With no ``value``
+    it is the hypervolume where there is one, and otherwise the objective.
+    """
+    known = [name for name in ("value", *_IS_LOWER, *measures) if name in table]
+    column = "value" if value is None else value
+    if column not in known:
         raise ValueError(f"value must be one of {', '.join(known)}, not {value!r}")
+    if better not in (None, "lower", "higher"):
+        raise ValueError(f"better must be 'lower' or 'higher', not {better!r}")
+
+    runs = table[["problem", "method", "repeat", "feasible", "error"]].copy()
+    runs["measured"] = table[column].astype(float)
+    runs["quantity"] = table["objective"].astype(object) if column == "value" else column
+    minimised = table["minimised"].fillna(False).astype(bool)
+    runs["lower"] = minimised if column == "value" else _IS_LOWER.get(column, better == "lower")
+    if value is None and "hypervolume" in table:
+        has_front = table["hypervolume"].notna()
+        runs.loc[has_front, "measured"] = table["hypervolume"]
+        runs.loc[has_front, ["quantity", "lower"]] = ["hypervolume", False]
+    _refuse_the_wrong_end(runs, better)
+
+    # A gap has the rounding error of the whole value, which is about 100 per cent.
+    whole = runs["measured"] + (100 if column == "gap" else 0)
+    runs["merit"] = whole.where(~runs["lower"], -whole)
+    runs["tier"] = table["feasible"].astype(float) if column in _OF_THE_OBJECTIVE else 1.0
+    if column in _OF_THE_OBJECTIVE and "score_error" in table:
+        runs["score_error"] = table["score_error"]
+    return runs
 
 
-def blocks(table: pd.DataFrame, value: str, by: str) -> Blocks:
-    """The column ``value``, where a block is a "repeat" or a "problem"."""
+def blocks(runs: pd.DataFrame, by: str) -> Blocks:
+    """The means of ``runs``, where a block is a "repeat" or a "problem"."""
 
-    def means(column: pd.Series) -> pd.DataFrame:
-        wide = column.astype(float).groupby([table[by], table["method"]]).mean().unstack()
-        return wide.reindex(index=table[by].unique(), columns=table["method"].unique())
+    def means(column: str) -> pd.DataFrame:
+        wide = runs.groupby([by, "method"])[column].mean().unstack()
+        return wide.reindex(index=runs[by].unique(), columns=runs["method"].unique())
 
-    feasible = table["feasible"] if value in OF_THE_OBJECTIVE else pd.Series(1.0, table.index)
-    return Blocks(means(table[value]), means(_merit(table, value)), means(feasible))
+    return Blocks(means("measured"), means("merit"), means("tier"))
 
 
 def standing(feasible: Floats, merit: Floats, sizes: Floats | None = None) -> Floats:
@@ -65,12 +105,11 @@ def standing(feasible: Floats, merit: Floats, sizes: Floats | None = None) -> Fl
     return stats.rankdata(tiers * (len(levels) + 1) + levels)
 
 
-def _merit(table: pd.DataFrame, value: str) -> pd.Series:
-    if value == "value":
-        return table["score"]
-    if value == "gap":  # A gap has the rounding error of the whole value, which is about 100 per cent.
-        return -(100 + table["gap"])
-    return -table[value] if value in LOWER_IS_BETTER else table[value]
+def _refuse_the_wrong_end(runs: pd.DataFrame, better: Better | None) -> None:
+    contrary = runs[runs["measured"].notna() & (runs["lower"] != (better == "lower"))]
+    if better is not None and len(contrary):
+        quantity = contrary["quantity"].iloc[0]
+        raise ValueError(f"better={better!r} is the wrong end of {quantity}; only a measure needs better")
 
 
 def _levels(values: Floats, sizes: Floats) -> NDArray[np.int64]:

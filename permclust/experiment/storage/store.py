@@ -57,22 +57,26 @@ class Store:
                 return int(json.loads(path.read_bytes())["experiment_seed"])
         return None
 
-    def read(self, tasks: Iterable[Task]) -> dict[str, record.Outcome]:
-        """The outcome of each task that has a whole record, by key."""
-        outcomes = {}
+    def read(self, tasks: Iterable[Task]) -> tuple[dict[str, record.Outcome], dict[str, record.Measured]]:
+        """The outcome and the measures of each task that has a whole record, by key."""
+        outcomes, measured = {}, {}
         for task in tasks:
             path = self._path(task.key)
             try:
-                outcomes[task.key] = record.decode(path.read_bytes(), task.key)
+                outcomes[task.key], measured[task.key] = record.decode(path.read_bytes(), task.key)
             except FileNotFoundError:
                 continue
             except ValueError as error:
                 warnings.warn(f"{path} is damaged, so its run counts as missing: {error}", stacklevel=3)
-        return outcomes
+        return outcomes, measured
 
     def write(self, key: str, text: bytes) -> None:
         """Store one record."""
         _write(self._path(key), text)
+
+    def write_measured(self, key: str, measured: record.Measured) -> None:
+        """Keep measures in their run's record, so that they go when the run is made again."""
+        self.write(key, record.with_measured(self._path(key).read_bytes(), measured))
 
     def _path(self, key: str) -> Path:
         return self._records / f"{key}.json"

@@ -56,9 +56,9 @@ def test_the_best_of_single_runs(scored, a, b, expected):
 
 
 def test_a_problem_without_a_best_known_value_has_no_row_of_gaps(scored):
-    results = scored({name: {"a": STEPS + 1, "b": STEPS} for name in "pq"}, best_known={"q": 10})
+    results = scored({name: {"a": STEPS + 6, "b": STEPS} for name in "pq"}, best_known={"q": 10})
     text = results.to_markdown(value="gap", baseline="b")
-    assert rows(text)[2:] == [["q", "**55.00 ± 24.49** (+)", "65.00 ± 24.49"]]
+    assert rows(text)[2:] == [["q", "**5.00 ± 24.49** (+)", "65.00 ± 24.49"]]
     assert "too few" not in text
 
 

@@ -41,8 +41,32 @@ def test_the_text_shows_values_directions_and_infeasible_runs(scored):
     assert lines[5].startswith("p b sum_of_squares lower 2 0 1 600000000")
 
 
-def test_convergence_needs_one_problem(scored):
+def test_convergence_on_one_axis_needs_one_problem_or_the_gap(scored):
     results, ax = scored({"p": {"a": [0.5]}, "q": {"a": [0.5]}}), Figure().subplots()
     assert results.plot_convergence("q", ax=ax) is ax
     with pytest.raises(ValueError, match="problem must be one of"):
+        results.plot_convergence("r", ax=ax)
+    with pytest.raises(ValueError, match="name one problem"):
         results.plot_convergence(ax=ax)
+
+
+def test_the_gap_that_is_drawn_is_the_tables(scored):
+    values = {"p": {"a": [110.0], "b": [150.0]}, "q": {"a": [0.4], "b": [0.1]}}
+    results, ax = scored(values, minimised="p", best_known={"p": 100, "q": 0.5}), Figure().subplots()
+    (line,) = results.plot_convergence(value="gap", methods=["a"], ax=ax).lines
+    assert line.get_ydata()[[0, -1]] == pytest.approx([(120 + 40) / 2, (10 + 20) / 2])
+    assert ax.get_ylabel().startswith("gap to the best known, %")
+
+
+def test_a_failure_shows_no_absolute_path(small, tmp_path, monkeypatch):
+    class Reader:
+        def run(self, *arguments):
+            (tmp_path / "absent.csv").read_text()
+
+    monkeypatch.chdir(tmp_path)
+    results = small(methods={"reader": Reader()}).run("runs")
+    results.report("report.html")
+    record = next(tmp_path.glob("runs/records/*.json"))
+    for text in (str(results), (tmp_path / "report.html").read_text(), record.read_text()):
+        assert "permclust/solver.py" in text and "test_report.py" in text and "absent.csv" in text
+        assert str(tmp_path) not in text and pc.__path__[0] not in text and __file__ not in text

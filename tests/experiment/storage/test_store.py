@@ -22,7 +22,7 @@ def test_resuming_adds_only_what_is_missing(small, stored, tmp_path):
 def test_a_record_is_versioned_json(small, stored, tmp_path):
     small(methods={"ga": pc.GeneticAlgorithm.paper(mutation=two_opt)}).run(tmp_path)
     record = json.loads(stored(tmp_path).popitem()[1])
-    assert record["format"] == 2
+    assert record["format"] == 3
     assert record["settings"]["method"]["settings"]["mutation"] == "two_opt"
     assert record["settings"]["stop"]["settings"]["evaluations"] == 60
     assert {"python", "permclust", "numpy", "numba"} <= record["versions"].keys()
@@ -135,8 +135,8 @@ def test_other_folders_are_refused_untouched(small, tmp_path):
     with pytest.raises(FileNotFoundError, match="holds no experiment"):
         pc.load_results(tmp_path)
     plan = tmp_path / "permclust-plan.json"
-    plan.write_text('{"format": 3}')
+    plan.write_text('{"format": 4}')
     for use in (pc.load_results, small().run):
-        with pytest.raises(ValueError, match="format 3"):
+        with pytest.raises(ValueError, match="format 4"):
             use(tmp_path)
-    assert plan.read_text() == '{"format": 3}'
+    assert plan.read_text() == '{"format": 4}'

@@ -1,4 +1,4 @@
-"""A folder that release 0.1.0 wrote must open whole in every later release."""
+"""A folder in an earlier format must open whole in every later release."""
 
 import shutil
 from pathlib import Path
@@ -27,3 +27,10 @@ def test_running_in_a_folder_of_format_1_keeps_its_seed_and_its_records(small, s
     assert small(seed=None).run(folder).seed == 0
     assert before.items() < stored(folder).items()
     assert len(pc.load_results(folder).table) == 12
+
+
+def test_a_folder_of_format_2_opens_whole():
+    results = pc.load_results(Path(__file__).with_name("format_2"))
+    assert results.missing == 0 and results.plan.format == 2
+    assert results.table[["value", "gap"]].iloc[0].tolist() == pytest.approx([231.3333, 5683.3333])
+    assert "1 runs finished" in str(results)
