@@ -10,7 +10,7 @@ NAMES = """
 tables weighting evidence doubt libraries defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs weights
 any_objective pair_sums capacitated
-pure crossovers best_known ablation defining_parts
+pure crossovers best_known separation order fronts ablation defining_parts
 scale cores inputs workbench interfaces startup features large_features
 """
 

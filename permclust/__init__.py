@@ -11,6 +11,7 @@ _HOMES = {
     "algorithms.genetic": ["GeneticAlgorithm"],
     "algorithms.kmeans": ["KMeans"],
     "algorithms.linkage": ["Linkage"],
+    "algorithms.nsga2": ["NSGA2"],
     "algorithms.protocol": ["Algorithm"],
     "algorithms.random_search": ["RandomSearch"],
     "algorithms.swarm": ["ParticleSwarm"],
@@ -19,12 +20,14 @@ _HOMES = {
     "deap_adapter": ["from_deap"],
     "decoders": ["BatchDecoder", "Decoder", "LongEdges", "Separators", "Split", "Threshold"],
     "estimator": ["PermutationClustering"],
-    "search.evaluator": ["Evaluator", "Progress"],
+    "search.evaluator": ["Evaluator"],
+    "search.progress": ["Progress"],
     "experiment": ["Experiment", "Results", "compare_operator", "grid", "load_results"],
     "metrics": ["Gower"],
     "constraints": ["Capacity", "Constraint"],
     "objectives": [
         "CalinskiHarabasz",
+        "Connectivity",
         "DaviesBouldin",
         "Diversity",
         "Dunn",
@@ -58,6 +61,7 @@ if TYPE_CHECKING:
     from permclust.algorithms.genetic import GeneticAlgorithm
     from permclust.algorithms.kmeans import KMeans
     from permclust.algorithms.linkage import Linkage
+    from permclust.algorithms.nsga2 import NSGA2
     from permclust.algorithms.operator_check import check_operator
     from permclust.algorithms.protocol import Algorithm
     from permclust.algorithms.random_search import RandomSearch
@@ -74,6 +78,7 @@ if TYPE_CHECKING:
     from permclust.objectives import (
         CalinskiHarabasz,
         Climber,
+        Connectivity,
         DaviesBouldin,
         Diversity,
         Dunn,
@@ -90,7 +95,8 @@ if TYPE_CHECKING:
     from permclust.problem import Problem
     from permclust.result import Interrupted, Result
     from permclust.scores import silhouette_samples, silhouette_score
-    from permclust.search.evaluator import Evaluator, Progress
+    from permclust.search.evaluator import Evaluator
+    from permclust.search.progress import Progress
     from permclust.selection import Roulette, Tournament
     from permclust.solver import solve
     from permclust.stop import Stop

@@ -16,13 +16,15 @@ _global_generators = threading.RLock()
 
 
 class Fitness(base.Fitness):
-    """One score, to be maximised. Made here and not by ``deap.creator``, which is global state."""
+    """One score or several, to be maximised. Made here and not by ``deap.creator``, which is global state."""
 
-    weights = (1.0,)
+    weights: tuple[float, ...] = (1.0,)
 
-    def __init__(self, score: float | None = None) -> None:
+    def __init__(self, score: float | None = None, *others: float) -> None:
         if score is not None:
-            self.wvalues = (score,)
+            self.wvalues = (score, *others)
+        if others:
+            self.weights = (1.0,) * len(self.wvalues)
 
 
 class Individual(list[int]):

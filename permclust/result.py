@@ -3,7 +3,7 @@
 import os
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from permclust._support.words import listed
 from permclust.columns import Columns, as_new_rows
 from permclust.metrics import ALONG_THE_DATA
 from permclust.reduction.assigner import Assigner
+from permclust.reduction.points import Points
 
 _MOST_LISTED = 40
 SILHOUETTES = ("silhouette", "pooled_silhouette", "macro_silhouette")
@@ -53,6 +54,25 @@ class OperatorCount:
 
     calls: int = 0
     improvements: int = 0
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The state of a search after one iteration.
+
+    Attributes
+    ----------
+    diversity
+        From 0 to 1: of the pairs of points that a member or the best member puts together, the share that
+        the other parts. It is the mean over a few members, evenly spaced by rank.
+    operators
+        Calls and improvements so far, by the operator's name.
+    """
+
+    iteration: int
+    evaluations: int
+    diversity: float
+    operators: dict[str, OperatorCount]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,6 +119,13 @@ class Result:
         The total load of each cluster, if the problem has loads.
     stability
         With ``metric="auto"``, from 0 to 1: how well other methods, in other views, find each cluster again.
+    log
+        A `Snapshot` for each of a search's first iterations, and then for ever fewer.
+    front
+        With several objectives: the results that no other beats in all of them, best first in the first.
+        This result is their knee, and its ``score`` is that of the first objective.
+    other_objectives
+        For each objective after the first: its name, its score, and whether it is minimised.
     """
 
     labels: NDArray[np.int64]
@@ -126,6 +153,44 @@ class Result:
     score_error: float = 0.0
     loads: NDArray[np.float64] | None = None
     stability: tuple[float, ...] | None = None
+    log: tuple[Snapshot, ...] = ()
+    front: tuple["Result", ...] = ()
+    other_objectives: tuple[tuple[str, float, bool], ...] = ()
+    #: The user's data, for `order`. It is no field, so it is never saved, and pickles leave it out.
+    measured: InitVar[Points | None] = None
+
+    def __post_init__(self, measured: Points | None) -> None:
+        vars(self)["measured"] = measured
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"measured": None}
+
+    @cached_property
+    def order(self) -> NDArray[np.int64]:
+        """Each row once: the clusters in one piece each, along a short path, and then the outliers."""
+        from permclust.reduction.seriation import order_of_rows
+
+        measured = vars(self).get("measured")
+        if measured is None:
+            raise ValueError(
+                "the order needs the data, which a loaded result lacks: read result.order before saving it"
+            )
+        return order_of_rows(measured, self.labels)
+
+    @property
+    def objectives(self) -> tuple[str, ...]:
+        """The name of each objective."""
+        return self.objective, *(name for name, _, _ in self.other_objectives)
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """`score`, for each objective."""
+        return self.score, *(score for _, score, _ in self.other_objectives)
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """`value`, for each objective."""
+        return self.value, *(-score if minimised else score for _, score, minimised in self.other_objectives)
 
     @property
     def value(self) -> float:
@@ -211,11 +276,14 @@ class Result:
         band = f" ({self.band})" if self.band else ""
         estimated = "estimated " if self.score_error else ""
         objective = f"{estimated}{self.objective} in the {self.metric} metric"
+        others = zip(self.objectives[1:], self.values[1:], strict=True)
         rows = {
             "clusters": str(self.n_clusters),
             "evidence": f"{self.evidence}: {EVIDENCE[self.evidence]}" if self.evidence else "",
             "distance": self.geometry,
             "value" if self.minimised else "score": f"{self.value_text}{band}, {objective}",
+            "also": ", ".join(f"{name} {value:,.4f}" for name, value in others),
+            "front": f"{len(self.front)} results, of which this is the knee" if self.front else "",
             "feasible": "" if self.feasible else "no: these labels break a constraint of the problem",
             "sizes": _listed(self.sizes),
             "loads": ""

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from permclust._support import atomic
 from permclust.deap_adapter import Logbook
-from permclust.result import Counts, Improvement, OperatorCount, Result
+from permclust.result import Counts, Improvement, OperatorCount, Result, Snapshot
 
 #: A new field of `Result` that has a default needs no new format: older files get the default.
 FORMAT = 1
@@ -82,6 +82,9 @@ def encode(result: Result, stand_in: StandIn | None = None) -> dict[str, Any]:
     fields["history"] = [vars(step) for step in result.history]
     fields["counts"] = vars(result.counts)
     fields["operators"] = {name: vars(count) for name, count in result.operators.items()}
+    fields["log"] = [dataclasses.asdict(snapshot) for snapshot in result.log]
+    if "order" in vars(result):
+        fields["order"] = result.order.tolist()
     fields["notes"] = list(result.notes)
     for name in ("labels", "permutation", "centroids"):
         if fields[name] is not None:
@@ -93,7 +96,7 @@ def decode(stored: Any) -> Result:
     """The result that `encode` turned into ``stored``. Raises ValueError unless it is whole."""
     if not isinstance(stored, dict):
         raise ValueError("it is damaged, and holds no result")
-    unknown = stored.keys() - {field.name for field in dataclasses.fields(Result)}
+    unknown = stored.keys() - {field.name for field in dataclasses.fields(Result)} - {"order"}
     if unknown:
         raise ValueError(f"it is from a newer permclust, whose results also have {sorted(unknown)}")
     try:
@@ -107,19 +110,33 @@ def decode(stored: Any) -> Result:
 def _result(fields: dict[str, Any]) -> Result:
     fields["labels"] = _whole_numbers("labels", fields["labels"], least=-1)
     if fields["permutation"] is not None:
-        genes = _whole_numbers("permutation", fields["permutation"], least=0)
-        if not np.array_equal(np.sort(genes), np.arange(len(genes))):
-            raise ValueError("the permutation does not hold each gene once")
-        fields["permutation"] = genes
+        fields["permutation"] = _each_once("permutation", fields["permutation"])
     if fields["centroids"] is not None:
         fields["centroids"] = np.array(fields["centroids"], dtype=np.float64)
     fields["history"] = tuple(Improvement(**step) for step in fields["history"])
     fields["counts"] = Counts(**fields["counts"])
-    fields["operators"] = {name: OperatorCount(**count) for name, count in fields["operators"].items()}
+    fields["operators"] = _counts(fields["operators"])
+    fields["log"] = tuple(
+        Snapshot(**step | {"operators": _counts(step["operators"])}) for step in fields.get("log", ())
+    )
     fields["notes"] = tuple(fields["notes"])
+    order = fields.pop("order", None)
     result = Result(**fields)
     _check_scalars(result)
+    if order is not None:
+        vars(result)["order"] = _each_once("order", order).reshape(result.labels.shape)
     return result
+
+
+def _counts(operators: dict[str, Any]) -> dict[str, OperatorCount]:
+    return {name: OperatorCount(**count) for name, count in operators.items()}
+
+
+def _each_once(name: str, items: Any) -> NDArray[np.int64]:
+    numbers = _whole_numbers(name, items, least=0)
+    if not np.array_equal(np.sort(numbers), np.arange(len(numbers))):
+        raise ValueError(f"the {name} does not hold each {'row' if name == 'order' else 'gene'} once")
+    return numbers
 
 
 def _whole_numbers(name: str, items: Any, least: int) -> NDArray[np.int64]:

@@ -11,14 +11,17 @@ from numpy.typing import ArrayLike
 from permclust import progress as bars
 from permclust._support import checks
 from permclust.algorithms.genetic import GeneticAlgorithm
+from permclust.algorithms.nsga2 import NSGA2
 from permclust.algorithms.protocol import Algorithm
 from permclust.algorithms.sample_first import SampleFirst
+from permclust.objectives.several import Several, members_of
 from permclust.polish import LocalSearch
 from permclust.problem import Problem
 from permclust.result import Interrupted, Result
 from permclust.search import reporting
 from permclust.search.budget import Stopped
-from permclust.search.evaluator import Evaluator, Progress
+from permclust.search.evaluator import Evaluator
+from permclust.search.progress import Progress
 from permclust.stop import PLAIN_STOP, Stop
 
 _RECOMMENDED = GeneticAlgorithm()
@@ -44,7 +47,7 @@ def solve(
         What to cluster, and how to score it.
     algorithm
         By default ``GeneticAlgorithm()``. If no ``stop`` or start is given either, and there are many points,
-        it searches a sample of them and polishes that answer on all.
+        it searches a sample of them and polishes that answer on all. For a list of objectives, ``NSGA2()``.
     stop
         Replaces the algorithm's ``default_stop`` entirely.
     seed
@@ -63,9 +66,16 @@ def solve(
         On Ctrl-C. It is a `KeyboardInterrupt` whose ``result`` is the best so far.
     """
     wants_the_usual = all(given is None for given in (algorithm, stop, start, start_labels))
-    algorithm = _RECOMMENDED if algorithm is None else algorithm
+    has_several = isinstance(getattr(problem, "objective", None), Several)
+    if algorithm is None:
+        algorithm = NSGA2() if has_several else _RECOMMENDED
     stop = getattr(algorithm, "default_stop", PLAIN_STOP) if stop is None else stop
     _check(problem, algorithm, stop, seed, callback)
+    if has_several and not getattr(algorithm, "takes_several_objectives", False):
+        raise ValueError(
+            f"{checks.name_of(algorithm)} takes one objective, but the problem has "
+            f"{problem.objective_name}: use NSGA2()"
+        )
     seed = secrets.randbits(48) if seed is None else int(seed)
     rng = np.random.default_rng(seed)
     starts = [problem.check(permutation) for permutation in _each(start)]
@@ -113,7 +123,7 @@ def _status(evaluator: Evaluator) -> str:
     if problem.sampled:  # The sample's score is only an estimate.
         return text
     value = -best.score if problem.objective.minimised else best.score
-    return f"{text}, {problem.objective_name} {value:.6g}"
+    return f"{text}, {members_of(problem.objective)[0].name} {value:.6g}"
 
 
 def _each(given: Any) -> list[Any]:

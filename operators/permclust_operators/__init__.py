@@ -15,6 +15,7 @@ from permclust_operators.insertions import (
     farthest_insertion,
     nearest_insertion,
 )
+from permclust_operators.links import linked_clusters, regroup_links
 from permclust_operators.moves import (
     insertion,
     neighbour_insertion,
@@ -52,6 +53,7 @@ __all__ = [
     "greedy_edge",
     "inherit_clusters",
     "insertion",
+    "linked_clusters",
     "nearest_insertion",
     "nearest_neighbour",
     "neighbour_insertion",
@@ -68,6 +70,7 @@ __all__ = [
     "random_permutation",
     "reduce_swaps",
     "refound_cluster",
+    "regroup_links",
     "shift_border",
     "split_or_dissolve",
     "swap",

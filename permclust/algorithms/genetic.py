@@ -1,25 +1,22 @@
 """A genetic algorithm on DEAP's toolbox, fitness and logbook."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from deap import base
 
 from permclust._support import checks
-from permclust.algorithms.search import AS_PUBLISHED, CLUSTER_MOVES, NEIGHBOUR_MOVES, PURE, Search
-from permclust.algorithms.variation import Operators, Variation
+from permclust.algorithms.evolution import Evolution
+from permclust.algorithms.search import AS_PUBLISHED, NEIGHBOUR_MOVES, PURE
 from permclust.deap_adapter import Fitness, Logbook
 from permclust.search.evaluator import Evaluator
-from permclust.search.run import Run
 from permclust.search.solution import Solution, by_rank
 from permclust.selection import Selection, Tournament
-from permclust_operators import cx, graft, inherit_clusters, ox, pmx, two_opt
+from permclust_operators import cx, graft, ox, pmx, two_opt
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeneticAlgorithm(Search):
+class GeneticAlgorithm(Evolution):
     """Evolves a population of permutations (Whitley, 1994). It also takes the settings of `Search`.
 
     ``result.details["logbook"]`` is a DEAP logbook with a record for each generation.
@@ -42,11 +39,6 @@ class GeneticAlgorithm(Search):
         Start afresh after this many iterations in a row without a gain; None never does.
     """
 
-    population_size: int = 10
-    crossover: Operators = inherit_clusters
-    mutation: Operators = CLUSTER_MOVES
-    crossover_rate: float = 0.5
-    mutation_rate: float | None = None
     selection: Selection = Tournament(3)
     elites: int | None = None
     restart_after: int | None = 20
@@ -54,11 +46,6 @@ class GeneticAlgorithm(Search):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.whole("restart_after", self.restart_after, 1, optional=True)
-        self._freeze("crossover")
-        self._freeze("mutation")
-        checks.whole("population_size", self.population_size, 2)
-        checks.number("crossover_rate", self.crossover_rate, 0, 1)
-        checks.number("mutation_rate", self.mutation_rate, 0, 1, optional=True)
         checks.function("selection", self.selection)
         checks.whole("elites", self.elites, 0, optional=True)
         if (self.elites or 0) >= self.population_size:
@@ -104,7 +91,7 @@ class GeneticAlgorithm(Search):
         for generation in evaluator.iterations():
             parents = toolbox.select(population, self.population_size - (self.elites or 0))
             children = toolbox.evaluate(self._vary(parents, toolbox, rng))
-            population = self._survivors(population, children)
+            population = evaluator.population = self._survivors(population, children)
             best_rank = max(map(by_rank, population))
             logbook.record(
                 generation=generation,
@@ -115,16 +102,6 @@ class GeneticAlgorithm(Search):
             if run.stuck(best_rank):
                 population = toolbox.population()
 
-    def _toolbox(self, run: Run, evaluator: Evaluator, rng: np.random.Generator) -> base.Toolbox:
-        toolbox = base.Toolbox()
-        toolbox.register("population", run.starts, self.population_size)
-        toolbox.register("evaluate", run.finish)
-        toolbox.register("select", self._select, rng=rng)
-        toolbox.register("mate", Variation(self.crossover, evaluator, rng).__call__)
-        toolbox.register("mutate", Variation(self.mutation, evaluator, rng).__call__)
-        toolbox.register("clone", Solution.clone)
-        return toolbox
-
     def _select(self, population: list[Solution], count: int, rng: np.random.Generator) -> list[Solution]:
         _assign_fitness(population)
         chosen = self.selection(list(population), count, rng)
@@ -133,19 +110,6 @@ class GeneticAlgorithm(Search):
             name = checks.name_of(self.selection)
             raise ValueError(f"the selection {name} must return a list of {count} members of the population")
         return list(chosen)
-
-    def _vary(
-        self, parents: list[Solution], toolbox: base.Toolbox, rng: np.random.Generator
-    ) -> Iterator[Solution]:
-        """DEAP's ``varAnd``, but drawing from the run's generator, and yielding each child as it is made."""
-        crossover_draws, mutation_draws = rng.random((2, len(parents))).tolist()
-        for i in range(0, len(parents), 2):
-            pair = parents[i], parents[(i + 1) % len(parents)]
-            is_crossed = crossover_draws[i] < self.crossover_rate
-            children = toolbox.mate(*pair) if is_crossed else map(toolbox.clone, pair)
-            for child, draw in zip(children, mutation_draws[i : i + 2], strict=False):
-                is_mutated = child.is_unchanged if self.mutation_rate is None else draw < self.mutation_rate
-                yield toolbox.mutate(child)[0] if is_mutated else child
 
     def _survivors(self, population: list[Solution], children: list[Solution]) -> list[Solution]:
         if self.elites is None:

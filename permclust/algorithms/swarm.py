@@ -94,6 +94,7 @@ class ParticleSwarm(Search):
                 particle.position = position
                 if position.rank > particle.best.rank:
                     particle.best = position
+            evaluator.population = positions
             if run.stuck(max(particle.best.rank for particle in swarm)):
                 swarm = [_Particle(start, start) for start in run.starts(self.swarm_size)]
 

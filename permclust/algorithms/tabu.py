@@ -91,6 +91,7 @@ class TabuSearch(Search):
             if run.stuck(current.rank):
                 current = max(run.starts(self.starts), key=by_rank)
             tabu.append(self._identity(current))
+            evaluator.population = [current, *(other for other in neighbours if other is not current)]
 
     def _with_its_list(self, evaluator: Evaluator) -> tuple[Search, int]:
         """The search to run, and how many whole solutions it forbids."""

@@ -68,6 +68,9 @@ def cluster(
     ] = 1024,
     output: options.Output = None,
     confidence: options.Confidence = False,
+    in_order: Annotated[
+        bool, writing("Write the rows cluster by cluster, with similar ones side by side.", "--order")
+    ] = False,
     save: Annotated[str | None, writing("Keep the model, for permclust assign.", metavar="MODEL")] = None,
     save_rows: Annotated[
         bool, writing("Keep the rows in the model, for exact predictions.", "--save-rows")
@@ -133,6 +136,7 @@ def cluster(
         save_rows=save_rows,
         noise=noise,
         confidence=confidence,
+        in_order=in_order,
         alternative=alternative,
         plot=plot,
         as_json=as_json,

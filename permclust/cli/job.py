@@ -41,6 +41,7 @@ class Job:
     save_rows: bool
     noise: bool
     confidence: bool
+    in_order: bool
     alternative: int | None
     plot: str | None
     as_json: bool
@@ -61,7 +62,8 @@ class Job:
         try:
             if self.output is not None:
                 confidence = model.confidence if self.confidence else None
-                found.written.append(outputs.write_rows(self.output, table, result.labels, confidence))
+                order = result.order if self.in_order else None
+                found.written.append(outputs.write_rows(self.output, table, result.labels, confidence, order))
             if self.save is not None:
                 with warnings.catch_warnings(record=True, action="always") as caught:
                     models.save(model, self.save, self.save_rows)
@@ -91,6 +93,8 @@ class Job:
             raise ValueError("--tolerance, --min-load and --max-load need --loads, with the name of a column")
         if has_limits and self.settings.get("tolerance") is not None:
             raise ValueError("give either --tolerance, or --min-load and --max-load")
+        if self.in_order and self.output is None:
+            raise ValueError("--order needs --output, with the name of the file to write")
         if self.save_rows and self.save is None:
             raise ValueError("--save-rows needs --save, with the name of the model")
         if self.alternative is not None and self.metric != "auto":

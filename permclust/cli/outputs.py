@@ -71,13 +71,17 @@ def _same(output: str, source: str) -> bool:
 
 
 def write_rows(
-    path: str, table: "Table", labels: Iterable[int], confidence: Iterable[float] | None = None
+    path: str,
+    table: "Table",
+    labels: Iterable[int],
+    confidence: Iterable[float] | None = None,
+    order: Iterable[int] | None = None,
 ) -> str:
     """`write_table`, with its progress shown on a terminal. Returns what the summary should say."""
     from permclust.tables import write_table
 
     with progress.shown(sys.stderr.isatty() and path != "-"):
-        column = write_table(path, table, labels, confidence)
+        column = write_table(path, table, labels, confidence, order)
     return "" if path == "-" else f"{path}, with the column {column!r}"
 
 

@@ -1,6 +1,6 @@
 """What an objective is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -29,7 +29,7 @@ class Objective:
     needs_k, needs_coordinates
         Whether it needs ``n_clusters``, and Euclidean coordinates. A problem that lacks them is refused.
     needs_matrix
-        If False, operators work from coordinates, and the problem builds no matrix and takes no sample.
+        If False, operators work from Euclidean coordinates: no matrix is built, and no sample taken.
     is_compact
         Whether its good clusters are made of points that are near each other. If not, random starts compete
         with compact ones, and local search tries moves and swaps between any clusters. As with
@@ -129,4 +129,4 @@ class Objective:
 
 
 ObjectiveFunction: TypeAlias = Callable[[Labels, ProblemView], float]
-ObjectiveSetting: TypeAlias = str | Objective | ObjectiveFunction
+ObjectiveSetting: TypeAlias = str | Objective | ObjectiveFunction | Sequence[Any]

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from permclust._support import checks
+from permclust.polish.in_turn import InTurn
 from permclust.polish.polisher import Polisher
 from permclust.search.evaluator import Evaluator
+from permclust.search.improver import Improver
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ class LocalSearch:
         checks.whole("tries", self.tries, 1)
         checks.number("hope", self.hope, 0)
 
-    def in_run(self, evaluator: Evaluator, rng: np.random.Generator) -> Polisher:
+    def in_run(self, evaluator: Evaluator, rng: np.random.Generator) -> Improver:
         """This local search, ready for one run."""
-        return Polisher(self, evaluator, rng)
+        return (Polisher if evaluator.front is None else InTurn)(self, evaluator, rng)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from permclust._support.labels import as_labels
 from permclust._support.sparse import is_sparse
 from permclust.constraints.protocol import Constraint, ConstraintSetting
 from permclust.decoders import Decoder
-from permclust.objectives import Scorer
+from permclust.objectives import Objective, Scorer
 from permclust.objectives.protocol import ObjectiveSetting
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.decoding import Decoding
@@ -58,8 +58,9 @@ class Problem:
         By default `LongEdges`, or `Separators` where long edges could not mark the clusters.
     objective
         "silhouette", "pooled_silhouette", "macro_silhouette", "sum_of_squares", "medoids",
-        "calinski_harabasz", "davies_bouldin", "dunn", "diversity", "pair_sum", an `Objective`, or a function
-        ``f(labels, problem)`` of a label for each point in the search, for which higher is better.
+        "calinski_harabasz", "davies_bouldin", "dunn", "diversity", "pair_sum", "connectivity", an
+        `Objective`, or a function ``f(labels, problem)`` of a label for each point in the search, for which
+        higher is better. A list of them is for `NSGA2`; `score` and `value` are then those of the first.
     sample_weight
         A number of at least 0 for each row. A whole weight counts in the objective as so many copies of the
         row would, and a row of weight 0 is labelled but has no say. Sizes still count rows.
@@ -158,14 +159,16 @@ class Problem:
         return problem
 
     def _pose(self, points: Points, asked: Specification, required: Ints) -> None:
-        self.objective, self.objective_name = asked.objective, asked.objective.name
-        self.is_compact = asked.objective.is_compact
+        self._aim_at(asked.objective)
         self.metric_name, self.columns = metrics.name_of(points.metric_setting), points.data.columns
         self.sample_weight = points.row_weights.given
         asked.check_suits(points.metric_setting, is_weighted=self.sample_weight is not None)
         _refuse_contradictions(points, asked)
         self._search_in(search_space(points, asked, required))
         self._constrain(asked)
+
+    def _aim_at(self, objective: Objective) -> None:
+        self.objective, self.objective_name, self.is_compact = objective, objective.name, objective.is_compact
 
     def _search_in(self, space: SearchSpace) -> None:
         self.space, self.rows, self.outliers = space, space.rows, space.kept.set_aside
@@ -376,6 +379,13 @@ class Problem:
         _refuse_contradictions(self.space.kept, asked)
         other = copy.copy(self)
         other._constrain(asked)
+        return other
+
+    def for_objective(self, objective: Objective) -> "Problem":
+        """The same points, constraints and decoder, with just one of a list of objectives."""
+        other = copy.copy(self)
+        vars(other).pop("_unmerged", None)
+        other._aim_at(objective)
         return other
 
     def on_a_sample(self) -> "Problem | None":

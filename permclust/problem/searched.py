@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 
 from permclust._support.arrays import Ints
+from permclust._support.sparse import is_sparse
 from permclust.constraints.rules import Rules
+from permclust.metrics import EUCLIDEAN
 from permclust.problem.contradictions import first_contradiction
 from permclust.problem.specification import Specification, equal_sizes
 from permclust.reduction import sampling
@@ -25,7 +27,8 @@ def search_space(points: Points, asked: Specification, required: Ints) -> Search
                 "with an affinity matrix, no sample_weight can be 0: leave that row and column out"
             )
         return AffinitySpace(points, sampling.even(points.weights, len(points)))
-    if not asked.objective.needs_matrix:
+    is_euclidean = points.metric_setting in EUCLIDEAN and not is_sparse(points.data.values)
+    if not asked.objective.needs_matrix and (is_euclidean or asked.objective.needs_coordinates):
         return CoordinateSpace(points, sampling.even(points.weights, len(points)))
     rules = asked.rules.among(points.rows)
     fewest = max(asked.fewest, rules.fewest_clusters)

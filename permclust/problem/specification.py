@@ -20,6 +20,7 @@ from permclust.decoders import Decoder, LongEdges, Split, Threshold
 from permclust.objectives import BUILT_IN, Diversity, Objective, PairSum, as_objective
 from permclust.objectives.function import FunctionObjective
 from permclust.objectives.protocol import Guards, ObjectiveSetting
+from permclust.objectives.several import Several, members_of
 from permclust.weights import Weights
 
 #: On k, for data so small that its square root would be less.
@@ -175,7 +176,7 @@ class Specification:
     def check_suits(self, metric: metrics.MetricSetting, is_weighted: bool) -> None:
         """Refuse data that lacks what the objective needs, or has weights that it would ignore."""
         objective, metric_name = self.objective, metrics.name_of(metric)
-        if (metric == "affinity") != isinstance(objective, PairSum):
+        if (metric == "affinity") != any(isinstance(member, PairSum) for member in members_of(objective)):
             raise ValueError(
                 'the objective pair_sum and metric="affinity" need each other, '
                 f"but the objective is {objective.name} and the metric is {metric_name!r}"
@@ -187,7 +188,7 @@ class Specification:
                 f"the decoder {checks.name_of(self.decoder)} cuts out compact clusters, so it cannot serve "
                 f"the objective {objective.name}; use Separators, which is the default"
             )
-        if (objective.needs_coordinates or not objective.needs_matrix) and metric not in metrics.EUCLIDEAN:
+        if objective.needs_coordinates and metric not in metrics.EUCLIDEAN:
             raise ValueError(
                 f"the objective {objective.name} needs coordinates and Euclidean distance, "
                 f"not the metric {metric_name!r}"
@@ -262,9 +263,9 @@ class Specification:
     @property
     def allows_any_order(self) -> bool:
         """Whether the points may be reordered. A user's own plug-in may rely on the rows' order."""
-        parts = [self.objective] if self.decoder is None else [self.objective, self.decoder]
+        parts = [*members_of(self.objective), *filter(None, [self.decoder])]
         are_built_in = all(type(part).__module__.startswith("permclust.") for part in parts)
-        is_a_function = isinstance(self.objective, FunctionObjective)
+        is_a_function = any(isinstance(part, FunctionObjective) for part in parts)
         return self.merges_copies or (are_built_in and not is_a_function and not self.constraints)
 
     @property
@@ -282,6 +283,8 @@ def equal_sizes(n_rows: int, k: int) -> tuple[int, int]:
 
 
 def _as_setting(objective: Objective) -> ObjectiveSetting:
+    if isinstance(objective, Several):
+        return tuple(map(_as_setting, objective.members))
     if isinstance(objective, FunctionObjective):
         return objective.function
     return objective.name if BUILT_IN.get(objective.name) is objective else objective

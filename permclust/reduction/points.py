@@ -137,7 +137,7 @@ class Points:
 
     def row_labels(self, labels: Labels) -> Labels:
         """From a label for each point to one for each row: from 0 by first appearance, or -1."""
-        by_row = labels.copy() if self.are_the_rows else self._by_row(labels)
+        by_row = labels.astype(np.int64) if self.are_the_rows else self._by_row(labels)
         partitions.renumber(by_row, int(labels.max()) + 1)
         return by_row
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permclust._support.arrays import Floats, Ints, Matrix, blocks
-from permclust.metrics.neighbours import nearest_in
+from permclust.metrics.neighbours import Index, nearest_in
 from permclust_operators.geometry import Geometry, squares_from
 from permclust_operators.jit import kernel
 
@@ -20,6 +20,15 @@ def neighbours(distances: Matrix) -> Ints:
         np.fill_diagonal(to_others[:, part], np.inf)
         found[part] = nearest_in(to_others, found.shape[1])
     return found
+
+
+def neighbours_by_index(points: Floats) -> Ints:
+    """`neighbours`, from coordinates and with no matrix."""
+    n = len(points)
+    found = Index(points).neighbours(points, min(_NEIGHBOURS + 1, n))
+    is_itself = found == np.arange(n)[:, None]
+    is_itself[~is_itself.any(axis=1), -1] = True  # Its copies have crowded it out.
+    return found[~is_itself].reshape(n, -1)
 
 
 def hilbert_path(columns: Floats) -> Ints:

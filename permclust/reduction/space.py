@@ -181,6 +181,10 @@ class CoordinateSpace(SearchSpace):
         return super().distances
 
     @cached_property
+    def neighbours(self) -> Ints:
+        return frozen(proximity.neighbours_by_index(self.coordinates.points))
+
+    @cached_property
     def path(self) -> Ints:
         return proximity.hilbert_path(self.coordinates.columns)
 

@@ -106,7 +106,11 @@ class Budget:
         feasibility, score = self._last_gain
         if rank > (feasibility, score + self.stop.tolerance * unit):
             self._last_gain = rank
-            self._iteration_of_last_gain = self._iterations
+            self.renew_patience()
+
+    def renew_patience(self) -> None:
+        """Count this iteration as one with a gain."""
+        self._iteration_of_last_gain = self._iterations
 
     def reaches_target(self, score: float) -> bool:
         """Whether ``score`` is good enough to stop."""

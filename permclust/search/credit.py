@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from permclust._support import checks
 from permclust.objectives.ranks import Rank
+from permclust.result import OperatorCount
 from permclust.search.solution import Solution
 
 
@@ -57,6 +58,6 @@ class Tallies:
             self._by_operator[id(operator)] = operator, Tally(f"{name} ({number})" if number > 1 else name)
         return self._by_operator[id(operator)][1]
 
-    def all(self) -> list[Tally]:
-        """Every tally, in the order of first use."""
-        return [tally for _, tally in self._by_operator.values()]
+    def counts(self) -> dict[str, OperatorCount]:
+        """By name, in the order of first use."""
+        return {t.name: OperatorCount(t.calls, t.improvements) for _, t in self._by_operator.values()}

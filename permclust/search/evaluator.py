@@ -3,35 +3,28 @@
 import weakref
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from permclust._support import partitions
-from permclust.objectives.ranks import WORST, beats
+from permclust.objectives.ranks import WORST, Rank, beats
+from permclust.objectives.several import Several
 from permclust.problem import Problem
-from permclust.result import Improvement
+from permclust.result import Improvement, Snapshot
+from permclust.search import log
 from permclust.search.budget import Budget, Stopped
 from permclust.search.cache import RankCache
 from permclust.search.credit import Tallies
+from permclust.search.front import Front
 from permclust.search.improver import Improver, LocalSearchSetting, improver_for
+from permclust.search.progress import Progress, Scene
 from permclust.search.solution import Solution
 from permclust.stop import Stop
 from permclust_operators.protocols import Labels, Permutation
-
-
-@dataclass(frozen=True)
-class Progress:
-    """Where a run stands after an iteration. ``score`` and ``n_clusters`` are those of the best so far."""
-
-    iteration: int
-    evaluations: int
-    seconds: float
-    score: float
-    n_clusters: int
 
 
 class Evaluator:
@@ -47,6 +40,10 @@ class Evaluator:
         The permutations that the user asked the run to start from.
     details
         Whatever an algorithm puts here appears in `Result.details`.
+    population
+        The scored solutions that an algorithm puts here in each iteration are logged, and callbacks see them.
+    front
+        With several objectives, the `Front` of all that was evaluated. Otherwise None.
     """
 
     def __init__(
@@ -69,6 +66,10 @@ class Evaluator:
         self.best: Solution | None = None
         self.history: list[Improvement] = []
         self.details: dict[str, Any] = {}
+        self.population: Sequence[Solution] = ()
+        self.log: list[Snapshot] = []
+        self.front = Front(problem, incremental) if isinstance(problem.objective, Several) else None
+        self._users_problem = problem
         self._local_search, self._rng = local_search, rng
         self._callback, self._on_step = callback, on_step
         self._cache = RankCache(problem, self.scorer)
@@ -101,6 +102,7 @@ class Evaluator:
         while True:
             self.check_budget()
             yield self.budget.begin_iteration()
+            log.note(self.log, self.population, self.budget, self.tallies)
             self._report()
             self._call_back()
             self.budget.check_iterations()
@@ -131,6 +133,7 @@ class Evaluator:
         self.check_budget()
         solution.rank = self.scorer.rank(solution.labels)
         self.budget.spend(computed=1)
+        self._offer([solution])
         self._consider(solution)
 
     def permutation_of(self, solution: Solution) -> Permutation:
@@ -144,6 +147,12 @@ class Evaluator:
         """Whether a scored solution would become the best."""
         return beats(solution.rank, self._best_rank)
 
+    def is_gain(self, solution: Solution, to_beat: Rank) -> bool:
+        """Whether a new solution beats its parents' rank or, with several objectives, is on the front."""
+        if self.front is not None:
+            return solution in self.front.members
+        return solution.rank > to_beat and beats(solution.rank, to_beat)
+
     def check_budget(self) -> None:
         """End the run if no evaluation or no time is left, provided that it has a result."""
         if self.best is not None:
@@ -153,14 +162,16 @@ class Evaluator:
         """An evaluator for a first stage of this run, on an ``other`` problem. It leaves half the budget."""
         stop = self.budget.stop
         half = replace(stop, evaluations=stop.evaluations and stop.evaluations // 2)
-        return Evaluator(
+        stage = Evaluator(
             other, half, self._local_search, self._rng, callback=self._callback, on_step=self._on_step
         )
+        stage._users_problem = self.problem
+        return stage
 
     def take_over(self, stage: "Evaluator") -> None:
         """Count the work of a first ``stage`` as this run's."""
         self.budget.take_over(stage.budget)
-        self.tallies = stage.tallies
+        self.tallies, self.log = stage.tallies, stage.log
         self.details |= stage.details
 
     def borrowed(self) -> "Evaluator":
@@ -174,6 +185,7 @@ class Evaluator:
     def _evaluate_batch(self, batch: Sequence[Solution]) -> None:
         permutations = np.array([self.permutation_of(solution) for solution in batch])
         computed = self._cache.fill_in(batch, permutations)
+        self._offer(batch)
 
         def charge(start: int, stop: int) -> None:
             n_computed = bisect_left(computed, stop) - bisect_left(computed, start)
@@ -186,6 +198,10 @@ class Evaluator:
                 charged = count
                 self._consider(solution)
         charge(charged, len(batch))
+
+    def _offer(self, solutions: Sequence[Solution]) -> None:
+        if self.front is not None and sum(map(self.front.offer, solutions)):
+            self.budget.renew_patience()
 
     def _consider(self, solution: Solution) -> None:
         if not self.would_improve(solution):
@@ -209,8 +225,17 @@ class Evaluator:
         budget, best = self.budget, self.best
         if self._callback is None or best is None:
             return
+        scene = Scene(best, tuple(self.population), partial(_written, self.problem, self._users_problem))
         progress = Progress(
-            budget.iterations, budget.evaluations, budget.seconds, best.score, best.n_clusters
+            budget.iterations, budget.evaluations, budget.seconds, best.score, best.n_clusters, scene
         )
         if self._callback(progress):
             raise Stopped("callback")
+
+
+def _written(problem: Problem, users_problem: Problem, solution: Solution) -> Permutation:
+    """A new permutation for a solution of ``problem``, which may be a sample of the user's."""
+    assert solution.labels is not None
+    if problem is not users_problem:
+        return users_problem.encode(problem.row_labels(solution.labels))
+    return problem.join(solution.labels) if solution.permutation is None else solution.permutation.copy()

@@ -6,7 +6,8 @@ from typing import Any
 from permclust import metrics
 from permclust._support import partitions
 from permclust._support.arrays import sums_by
-from permclust.result import OperatorCount, Result
+from permclust.objectives.several import members_of
+from permclust.result import Improvement, Result
 from permclust.search.evaluator import Evaluator
 from permclust.search.notes import notes_on
 from permclust.search.solution import Solution
@@ -21,10 +22,34 @@ class FittedRows(Solution):
 
 
 def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Result:
-    """The best of the run, with a label for each row and the score of those labels."""
-    problem, best, budget, history = evaluator.problem, evaluator.best, evaluator.budget, evaluator.history
-    if best is None or best.labels is None:
+    """The best of the run or, with several objectives, the knee of its front."""
+    best, front = evaluator.best, evaluator.front
+    if best is None:
         raise ValueError(f"the algorithm {algorithm} ended without evaluating anything")
+    if front is None:
+        return replace(_of(best, evaluator, algorithm, seed, reason), log=tuple(evaluator.log))
+    members = [_of_member(member, evaluator, algorithm, seed, reason) for member in front.members]
+    knee = members[front.knee()]
+    members.sort(key=lambda member: member.scores, reverse=True)
+    return replace(knee, front=tuple(members), log=tuple(evaluator.log))
+
+
+def _of_member(member: Solution, evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Result:
+    first, *others = members_of(evaluator.problem.objective)
+    found = _of(member, evaluator, algorithm, seed, reason)
+    scored = zip(others, member.scores[1:], strict=True)
+    return replace(
+        found,
+        objective=first.name,
+        other_objectives=tuple((other.name, score, other.minimised) for other, score in scored),
+        history=(Improvement(found.evaluations, found.score, found.n_clusters, found.seconds),),
+    )
+
+
+def _of(best: Solution, evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Result:
+    """A solution, with a label for each row and the score of those labels."""
+    problem, budget, history = evaluator.problem, evaluator.budget, evaluator.history
+    assert best.labels is not None
     if isinstance(best, FittedRows):
         labels, details = best.row_labels, evaluator.details | best.details
     else:
@@ -58,7 +83,7 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         metric=problem.metric_name,
         objective=problem.objective_name,
         counts=budget.counts,
-        operators={t.name: OperatorCount(t.calls, t.improvements) for t in evaluator.tallies.all()},
+        operators=evaluator.tallies.counts(),
         centroids=metrics.centroids(
             kept.data.values, kept.metric_setting, labels, kept.row_weights.frequencies
         ),
@@ -67,4 +92,5 @@ def result(evaluator: Evaluator, algorithm: str, seed: int, reason: str) -> Resu
         notes=notes_on(problem, sizes, error, broken),
         details=details | problem.objective.details(labels, problem),
         seconds=budget.seconds,
+        measured=kept,
     )

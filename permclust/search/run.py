@@ -71,7 +71,7 @@ class Run:
         finally:  # The run may end halfway, and what was scored by then still counts.
             for child, found in zip(children, finished + children[len(finished) :], strict=True):
                 call = child.origin
-                if call is not None and found.rank > call.to_beat and beats(found.rank, call.to_beat):
+                if call is not None and self._evaluator.is_gain(found, call.to_beat):
                     credit(child)
                 child.origin = None
         return finished

@@ -34,12 +34,15 @@ class Solution:
         Until it is finished, the call of the operator that made it.
     fitness
         Its DEAP fitness, in a genetic algorithm.
+    scores
+        With several objectives, its score in each, once it is evaluated.
     """
 
-    __slots__ = ("permutation", "labels", "rank", "n_clusters", "partition", "origin", "fitness")
+    __slots__ = ("permutation", "labels", "rank", "n_clusters", "partition", "origin", "fitness", "scores")
 
     n_clusters: int
     fitness: Any
+    scores: tuple[float, ...]
 
     def __init__(self, permutation: Permutation | None = None, origin: "Call | None" = None) -> None:
         self.permutation = permutation

@@ -27,7 +27,7 @@ _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17}|[1-8][0-9]{18})")  # These fit in 
 _CODE = re.compile(r"0[0-9]+|\+[0-9]{9,}|[0-9]{19,}")
 
 
-def as_parquet(source: TypedTable, added: dict[str, NDArray[Any]]) -> bytes:
+def as_parquet(source: TypedTable, added: dict[str, NDArray[Any]], order: NDArray[np.int64]) -> bytes:
     """The file of ``source`` with some columns ``added``."""
     arrow = import_pyarrow()
     if isinstance(source, frames.Arrow):
@@ -38,11 +38,13 @@ def as_parquet(source: TypedTable, added: dict[str, NDArray[Any]]) -> bytes:
     for name, column in added.items():
         table = table.append_column(name, arrow.array(column))
     buffer = io.BytesIO()
-    arrow.parquet.write_table(table, buffer)
+    arrow.parquet.write_table(table.take(order), buffer)
     return buffer.getvalue()
 
 
-def as_workbook(table: Table, header: list[str], added: dict[str, NDArray[Any]]) -> bytes:
+def as_workbook(
+    table: Table, header: list[str], added: dict[str, NDArray[Any]], order: NDArray[np.int64]
+) -> bytes:
     """The file of a sheet with this ``header``, whose last columns are those ``added``."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
@@ -73,10 +75,11 @@ def as_workbook(table: Table, header: list[str], added: dict[str, NDArray[Any]])
             return value
         return cell
 
+    columns += [column.tolist() for column in added.values()]
     sheet.append(list(map(cell_of, header)))
     with progress.bar("Writing", len(table.points)) as advance:
-        for row in zip(*columns, *(column.tolist() for column in added.values()), strict=True):
-            sheet.append(list(map(cell_of, row)))
+        for row in order.tolist():
+            sheet.append([cell_of(column[row]) for column in columns])
             advance(1)
     buffer = io.BytesIO()
     book.save(buffer)

@@ -3,20 +3,21 @@
 import codecs
 import csv
 import gzip
-import io
 import os
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permclust import progress
-from permclust._support import atomic
+from permclust._support import atomic, checks
+from permclust._support.arrays import Ints
 from permclust._support.spreadsheet import as_text
 from permclust.tables.grid import as_cell, written
 from permclust.tables.limits import blocks
@@ -51,10 +52,11 @@ def write_table(
     table: Table,
     labels: Iterable[int],
     confidence: Iterable[float] | None = None,
+    order: Iterable[int] | None = None,
 ) -> str:
     """Write the rows of ``table`` with a last column of ``labels``, and return that column's name.
 
-    A column of ``confidence`` follows it, if that is given.
+    A column of ``confidence`` follows it, if that is given. ``order`` lists the rows in the order to write.
     The name of the file picks the format: .xlsx, .parquet, .tsv, or else CSV, each gzipped after .gz.
     "-" is standard output. The file is replaced only once it is complete.
     """
@@ -64,15 +66,20 @@ def write_table(
     added: dict[str, NDArray[Any]] = {name: np.fromiter(labels, np.int64).reshape(len(table.points))}
     if confidence is not None:
         added[_unused_name("confidence", source.names)] = np.fromiter(confidence, np.float64).round(3)
+    rows = np.arange(len(table.points))
+    if order is not None:
+        rows = checks.permutation(list(order), len(rows), "order")
     header = [*(source.header or source.names), *added]
     suffix = _format(path)
     if suffix == ".xlsx":
-        parts = [as_workbook(table, header, added)]
+        parts = [as_workbook(table, header, added, rows)]
     elif suffix == ".parquet":
-        parts = [as_parquet(source, added)]
+        parts = [as_parquet(source, added, rows)]
     else:
         has_semicolons = isinstance(source, Spelt) and source.grid.delimiter == ";"
-        parts = _text(table, header, added, "\t" if suffix == ".tsv" else ";" if has_semicolons else ",")
+        parts = _text(
+            table, header, added, rows, "\t" if suffix == ".tsv" else ";" if has_semicolons else ","
+        )
     with nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else atomic.replacing(path) as file:
         is_packed = os.fspath(path).lower().endswith(".gz")
         with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_packed else nullcontext(file) as target:
@@ -89,13 +96,12 @@ def _unused_name(wanted: str, names: list[str]) -> str:
     return name
 
 
-def _text(table: Table, header: list[str], added: dict[str, NDArray[Any]], delimiter: str) -> list[bytes]:
-    def lines(rows: Iterable[Iterable[object]]) -> bytes:
-        buffer = io.StringIO()
-        csv.writer(buffer, delimiter=delimiter).writerows(rows)
-        return buffer.getvalue().encode()
-
-    parts = [lines([map(as_text, header)])]
+def _text(
+    table: Table, header: list[str], added: dict[str, NDArray[Any]], order: Ints, delimiter: str
+) -> list[bytes]:
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter)  # One call for each row.
+    writer.writerow(map(as_text, header))
     source, columns = table.source, range(len(table.source.kinds))
     with progress.bar("Writing", len(table.points)) as advance:
         for block in blocks(len(table.points), len(header)):
@@ -104,8 +110,13 @@ def _text(table: Table, header: list[str], added: dict[str, NDArray[Any]], delim
             else:
                 cells = [source.values(column, block) for column in columns]
             numbers = [_with_decimal_mark(column[block], delimiter) for column in added.values()]
-            parts.append(lines(zip(*map(_as_texts, cells), *numbers, strict=True)))
+            writer.writerows(zip(*map(_as_texts, cells), *numbers, strict=True))
             advance(block.stop - block.start)
+    places = np.append(0, 1 + order)
+    parts = [
+        "".join(map(lines.__getitem__, places[block].tolist())).encode()
+        for block in blocks(len(places), len(header))
+    ]
     # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
     needs_mark = table.for_excel and not all(map(bytes.isascii, parts))
     return [codecs.BOM_UTF8, *parts] if needs_mark else parts

@@ -60,6 +60,7 @@ class PairSumClimber:
         )
         self._trials_a_pass = n * (1 + n // (_DENSE_NODES_A_TRIAL if n_dense else _SPARSE_NODES_A_TRIAL))
         self._passes: float = _FIRST_PASSES
+        self._offered: Floats | None = None  # The gains on offer at a local optimum.
         self._range: tuple[float, float] | None = None
 
     @property
@@ -98,11 +99,15 @@ class PairSumClimber:
 
     def _annealing(self) -> Iterator[int]:
         """A thorough climb is from the end of another, and only descends."""
-        if self._range is None or self._effort.thorough:
+        if self._offered is None or self._effort.thorough:
             yield from self._descent()
-            self._range = _temperature_for(_HOT, self._gains), _temperature_for(_COLD, self._gains)
+            self._offered, self._range = self._gains.copy(), None
+        if self._effort.thorough:
+            return
+        if self._range is None:
+            self._range = _temperature_for(_HOT, self._offered), _temperature_for(_COLD, self._offered)
         hot, cold = self._range
-        if cold and not self._effort.thorough:
+        if cold:
             hot = cold * (hot / cold) ** self._rng.uniform(_LEAST_REHEATING, 1)
             for temperatures in self._in_calls(np.geomspace(hot, cold, self._next_length())):
                 self._anneal(temperatures)
@@ -135,7 +140,9 @@ class PairSumClimber:
 
     def _exact_score(self) -> float:
         """The graph is rounded, and has the rules' edges besides."""
-        return float(self._problem.objective.value(self.labels, self._problem))
+        objective = self._problem.objective
+        value = float(objective.value(self.labels, self._problem))
+        return -value if objective.minimised else value
 
 
 def _temperature_for(share: float, gains: Floats) -> float:
