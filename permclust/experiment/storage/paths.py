@@ -6,8 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-import permclust
-
+#: The folder that holds permclust. An editable install may leave it out of ``sys.path``.
+_OUR_ROOT = Path(__file__).parents[3]
 _FRAME = re.compile(r'(?<=File ")(?:/|[A-Za-z]:\\)[^"\n]*(?=", line )')
 
 
@@ -24,7 +24,7 @@ def made_relative(text: str) -> str:
 def _as_imported(file: str) -> str:
     """The shortest path to ``file`` from a folder that Python imports from, or else its name alone."""
     path = Path(file)
-    roots = [Path(permclust.__file__).parents[1], *map(Path, sys.path)]
+    roots = [_OUR_ROOT, *map(Path, sys.path)]
     with suppress(OSError):
         roots.append(Path.cwd())
     relative = [path.relative_to(root) for root in roots if path.is_relative_to(root)]

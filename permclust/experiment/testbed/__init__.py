@@ -1,5 +1,5 @@
-"""Ten generated instances that are hard enough to tell methods apart, with their best known values."""
+"""Generated instances that are hard enough to tell methods apart, with their best known values."""
 
-from permclust.experiment.testbed.instances import BEST_KNOWN, problems
+from permclust.experiment.testbed.instances import BEST_KNOWN, FOR_OPERATORS, problems
 
-__all__ = ["BEST_KNOWN", "problems"]
+__all__ = ["BEST_KNOWN", "FOR_OPERATORS", "problems"]

@@ -9,7 +9,7 @@ from permclust.algorithms.genetic import GeneticAlgorithm
 from permclust.algorithms.operator_check import check_operator
 from permclust.experiment.experiment import Experiment
 from permclust.experiment.results import Results
-from permclust.experiment.testbed.instances import BEST_KNOWN, problems
+from permclust.experiment.testbed.instances import BEST_KNOWN, FOR_OPERATORS, problems
 from permclust.stop import Stop
 
 #: For each setting of the genetic algorithm: the control, and then the standard operators.
@@ -56,7 +56,7 @@ def compare_operator(
     operator, kind
         As for `check_operator`.
     instances
-        Names from ``testbed.BEST_KNOWN``; by default all ten.
+        Names from ``testbed.BEST_KNOWN``; by default the ten of ``testbed.FOR_OPERATORS``.
     repeats, seed
         As for `Experiment`.
     evaluations
@@ -70,9 +70,9 @@ def compare_operator(
         With the column ``gap``. Methods have their operators' names, so the baseline to give to
         `Results.compare` or `Results.to_latex` is "no_crossover" or "no_mutation".
     """
-    posed = problems(instances)
+    posed = problems(FOR_OPERATORS if instances is None else instances)
     if not posed:
-        raise ValueError("instances is empty; leave it out to use the whole testbed")
+        raise ValueError("instances is empty; leave it out to use the usual ten")
     report = check_operator(operator, next(iter(posed.values())), kind=kind)
     if report.kind not in _RIVALS:
         raise ValueError(f"{report.name} is a {report.kind}; compare_operator takes a mutation or crossover")
@@ -91,7 +91,6 @@ def compare_operator(
         repeats=repeats,
         stop=Stop(evaluations=evaluations),
         seed=seed,
-        best_known={name: BEST_KNOWN[name] for name in posed},
+        best_known=BEST_KNOWN,
     )
-    experiment.check_repeats(baseline=rivals[0].__name__)
     return experiment.run(folder, workers, progress=progress)
