@@ -21,6 +21,7 @@ nav:
       - Problems and searches: solving.md
       - Metrics: metrics.md
       - Objectives: objectives.md
+      - Several objectives: fronts.md
       - Constraints: constraints.md
       - Writing operators: operators.md
       - Experiments: experiments.md

@@ -22,5 +22,5 @@ methods = {m.__name__: pc.GeneticAlgorithm.paper(mutation=m) for m in (join_neig
 truth = {name: d.labels for name, d in data.items()}
 experiment = pc.Experiment(problems, methods, 10, pc.Stop(evaluations=2000), seed=0, references=truth)
 results = experiment.run("runs", workers=2)
-print(results)  # Scores, each operator's calls and improvements, paired tests and ranks.
+print(results)  # Scores, each operator's calls and improvements, tests and ranks.
 results.report("report.html")  # The same tables, with the plots.

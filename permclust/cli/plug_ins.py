@@ -11,7 +11,6 @@ ALGORITHMS: dict[str, tuple[str, ...]] = {
     "ga": ("GeneticAlgorithm",),
     "tabu": ("TabuSearch",),
     "pso": ("ParticleSwarm",),
-    "nsga2": ("NSGA2",),
     "random": ("RandomSearch",),
     "kmeans": ("KMeans",),
     **{name: ("Linkage", name) for name in ("ward", "average", "complete", "single")},
