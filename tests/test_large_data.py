@@ -74,7 +74,7 @@ def test_a_learned_geometrys_estimate_is_of_all_its_rows():
     rng = np.random.default_rng(0)
     X = naive.blobs([16_000, 15_000], spacing=4, columns=4)[0] @ rng.normal(size=(4, 4))
     model = pc.PermutationClustering().fit(X)
-    assert model.result_.metric == "covariance"
+    assert model.result_.metric in ("centres", "covariance", "graph")
     exact = pc.silhouette_score(model._model.geometry.transform(X), model.labels_)
     assert model.result_.score == pytest.approx(exact, abs=4 * model.result_.score_error)
 

@@ -252,7 +252,7 @@ def test_a_weighted_model_describes_predicts_and_is_stored_as_its_repeats(tmp_pa
     repeats = pc.PermutationClustering(3, metric="gower", objective="medoids").fit(
         frame.loc[frame.index.repeat(WHOLE)]
     )
-    model.save(tmp_path / "model")
+    model.save(tmp_path / "model", rows=True)
     described = ["column", "kind", "typical", "overall", "low", "high", "share", "share_elsewhere"]
     expected = repeats.profiles_[described].sort_values(["share_elsewhere", "column"], ignore_index=True)
     for stored in (

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from permclust import progress, threads
-from permclust._support.arrays import has_gaps
+from permclust._support.arrays import blocks, has_gaps
 from permclust.automatic.scaling import RANGE_IN_SPREADS
 from permclust.metrics.base import Rows
 from permclust.metrics.euclidean import Points
@@ -67,9 +67,14 @@ def of(donors: Points) -> Filling:
 
 def _middle(values: Points, otherwise: Points) -> Points:
     """The lower median of each row without its NaN, or ``otherwise`` if nothing is left."""
-    counts = np.isfinite(values).sum(axis=1)
-    medians = np.sort(values, axis=1)[np.arange(len(values)), (counts - 1) // 2]
-    return np.where(counts > 0, medians, otherwise)
+    medians = np.empty(len(values))
+    for part in blocks(*values.shape):
+        rising = np.sort(np.ascontiguousarray(values[part]))
+        counts = np.isfinite(rising).sum(axis=1)
+        medians[part] = np.where(
+            counts > 0, rising[np.arange(len(rising)), (counts - 1) // 2], otherwise[part]
+        )
+    return medians
 
 
 class _Neighbours:

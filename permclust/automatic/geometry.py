@@ -6,14 +6,15 @@ from typing import Any, Protocol
 import numpy as np
 
 from permclust import threads
+from permclust._support.arrays import blocks
 from permclust.automatic.completion import Completion
 from permclust.automatic.components import Components
 from permclust.automatic.mixtures import WIDTH
 from permclust.automatic.projection import Projection
 from permclust.automatic.scaling import Scaling
 from permclust.metrics.euclidean import Points
-from permclust.metrics.on_demand import ROWS_AT_ONCE
 
+_WORKING_WIDTH = 16  # Memberships take about so many columns, however few the data has.
 _STRAIGHT_SHARE = 0.02  # A trace of straight distance orders the points whose cluster is certain.
 _WORDS = {
     "euclidean": "straight lines",
@@ -82,15 +83,16 @@ class Geometry:
         points = self.prepared(rows)
         if self.scaling is None:
             return points
-        if len(points) <= ROWS_AT_ONCE:
+        parts = blocks(len(points), max(points.shape[1], _WORKING_WIDTH))
+        if len(parts) <= 1:
             return self._placed(points)
         coordinates = np.empty((len(points), self._placed(points[:1]).shape[1]))
 
-        def work(start: int) -> None:
-            coordinates[start : start + ROWS_AT_ONCE] = self._placed(points[start : start + ROWS_AT_ONCE])
+        def work(part: slice) -> None:
+            coordinates[part] = self._placed(points[part])
 
         with threads.one_blas_thread():
-            threads.for_each(work, range(0, len(points), ROWS_AT_ONCE))
+            threads.for_each(work, parts)
         return coordinates
 
     def _placed(self, points: Points) -> Points:

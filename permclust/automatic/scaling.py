@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from permclust._support.arrays import Floats, Ints
+from permclust._support.arrays import Floats, Ints, blocks
 from permclust.metrics.landmarks import FEW_DIMENSIONS
 from permclust.reduction.isolation import FEWEST_ROWS
 
@@ -48,11 +48,19 @@ class Scaling:
 
     def transform(self, rows: Floats) -> Floats:
         """The scaled columns of ``rows``."""
+        values = np.empty((len(rows), len(self.columns)))
+        for part in blocks(*rows.shape):
+            values[part] = self._scaled(rows[part])
+        return values
+
+    def _scaled(self, rows: Floats) -> Floats:
         uses_all = len(self.columns) == rows.shape[1]
         values = (rows if uses_all else rows.take(self.columns, axis=1)) - self.lows
         if (is_logged := self.knees > 0).any():
             ratios = np.abs(values) / np.where(is_logged, self.knees, np.inf)
-            np.copysign(np.log1p(ratios, out=ratios), values, out=values, where=is_logged)
+            np.copysign(np.log1p(ratios, out=ratios), values, out=ratios)
+            values *= ~is_logged
+            values += ratios
         values /= self.units
         if self.as_shares:
             shares = np.abs(values)
@@ -138,7 +146,9 @@ class Scales:
 def _ends(values: Floats) -> tuple[Floats, Floats]:
     """For each column, the mean of its few lowest values, and how far above that its few highest lie."""
     few = max(1, min(FEWEST_ROWS, len(values) // 2))
-    columns = np.sort(np.ascontiguousarray(values.T))
+    columns = np.empty((values.shape[1], 2 * few))
+    for part in blocks(*values.T.shape):
+        columns[part] = np.sort(np.ascontiguousarray(values.T[part]))[:, np.r_[:few, -few:0]]
     offsets_low = columns[:, :few] - columns[:, :1]
     offsets_high = columns[:, -few:] - columns[:, :1]
     lows = columns[:, 0] + offsets_low.mean(axis=1)

@@ -157,6 +157,8 @@ class Points:
 
     def values(self, points: Ints) -> Any:
         """The rows of some ``points``, as the metric sees them."""
+        if "_embedded" in vars(self):
+            return self._embedded[points]
         values, rows = self.data.values, self.rows[points]
         some = values.take(rows, axis=0) if isinstance(values, np.ndarray) else values[rows]
         return some if self.embedding is None else self.embedding.transform(some)
@@ -170,4 +172,10 @@ class Points:
         if self.embedding.is_bounded and len(self) > _MOST_EMBEDDED:
             return OnDemand(replace(self).values, len(self))  # Of a copy, so as to make no reference cycle.
         each = np.arange(len(self))
-        return metrics.build(self.values(each), self.metric_setting, each, frequencies)
+        values = self._embedded if self.embedding.is_bounded else self.values(each)
+        return metrics.build(values, self.metric_setting, each, frequencies)
+
+    @cached_property
+    def _embedded(self) -> Floats:
+        """A learned embedding is narrow and dear, so it is kept once the metric has needed it."""
+        return self.values(np.arange(len(self)))
