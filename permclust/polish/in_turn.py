@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 #: would forget the other objectives.
 _OUT_OF_REACH = 0.0, np.inf
 _MOST_CLIMBERS = 64  # Each holds a few numbers for every point. When there are so many, they start again.
+#: Climbs are most of the cost, and seldom lift a beaten child to the front. Only this share of those climb.
+_OTHERS_CLIMBED = 0.1
 
 
 class InTurn(Improver):
@@ -35,6 +37,9 @@ class InTurn(Improver):
         evaluator = self._evaluator
         evaluator.evaluate_all([solution])
         way = [solution]
+        is_promising = evaluator.is_gain(solution, WORST) or not solution.feasible
+        if not is_promising and self._rng.random() > _OTHERS_CLIMBED:
+            return solution
         for place in self._rng.permutation(len(self._objectives)):
             if evaluator.budget.remaining < CLIMB_COST:
                 break
