@@ -11,7 +11,7 @@ tables weighting evidence doubt libraries defaults shapes
 scoring throughput records time_to_target sum_of_squares medoids indices sizes pairs weights
 any_objective pair_sums capacitated
 pure crossovers best_known separation order fronts ablation defining_parts
-scale cores inputs workbench interfaces startup features large_features
+scale wide cores inputs workbench interfaces startup features large_features
 """
 
 

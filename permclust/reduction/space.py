@@ -129,6 +129,11 @@ class SearchSpace:
         return self._rescaled[0]
 
     @cached_property
+    def rounded(self) -> Matrix:
+        """`coordinates` in float32."""
+        return self.coordinates.points.astype(np.float32)
+
+    @cached_property
     def squared_unit(self) -> float:
         """What a weighted squared distance of 1 in `coordinates` is in the data's own units."""
         exponent = -2 * self._rescaled[1]
@@ -191,6 +196,11 @@ class CoordinateSpace(SearchSpace):
     @cached_property
     def geometry(self) -> Geometry:
         return self.coordinates
+
+    def count_distinct(self, enough: int) -> tuple[int, int]:
+        if not self.kept.are_merged or self.kept.embedding is not None:
+            return super().count_distinct(enough)
+        return min(self.n_points, enough), int(self.weights.counts[:enough].min())
 
     def distances_from(self, point: int) -> Matrix:
         return self._distances_from_place(self.geometry.points[point])

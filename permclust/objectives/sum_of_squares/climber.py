@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from permclust._support.arrays import Floats
+from permclust._support.arrays import Floats, Matrix
 from permclust.clusters.means import moments
 from permclust.objectives.climber import Effort, Sweep
+from permclust.objectives.sum_of_squares import wide
 from permclust.objectives.sum_of_squares.hartigan import (
     UNKNOWN,
     Means,
@@ -19,6 +20,7 @@ from permclust_operators.jit import lean_kernel
 from permclust_operators.protocols import Labels
 
 _COORDINATES_PER_CALL = 200_000_000  # The most that one call may read, since Ctrl-C must wait for it.
+_FEWEST_FOR_PRODUCTS = 4  # Clusters that have changed.
 _FEWEST_ROUNDS = 4  # A relocation needs about this many to show its worth.
 _RELOCATIONS_PER_TRY = 6  # One costs a small part of what it takes to make and start a new solution.
 _MOST_RELOCATIONS = 1000  # In a row without a gain.
@@ -28,12 +30,15 @@ class SumOfSquaresClimber:
     """A sweep descends to a local optimum of Hartigan's moves. From one, it first finds a relocation.
 
     A round looks at every point, so it counts as n trial moves. ``unit`` is what a sum of squares of 1 in
-    ``geometry`` is in the user's units.
+    ``geometry`` is in the user's units. Wide points are also given ``rounded`` to float32.
     """
 
-    def __init__(self, geometry: Geometry, k: int, floor: int, unit: float) -> None:
+    def __init__(
+        self, geometry: Geometry, k: int, floor: int, unit: float, rounded: Matrix | None = None
+    ) -> None:
         n, width = geometry.points.shape
         self._geometry, self._floor, self._unit = geometry, floor, unit
+        self._rounded = rounded
         self._means = Means.empty(n, width, k)
         self._saved = Means.empty(n, width, k)
         self._scratch = Scratch(np.empty(n), np.empty(k), np.empty(width))
@@ -57,6 +62,10 @@ class SumOfSquaresClimber:
 
     def sweep(self, effort: Effort, rng: np.random.Generator) -> Sweep:
         n, k = len(self._means.labels), len(self._means.sizes)
+        if self._rounded is not None and self._means.changed.sum() >= _FEWEST_FOR_PRODUCTS:
+            wide.remeasure(self._rounded, self._geometry.weights, self._means)
+            make_round(self._geometry, self._means, self._scratch, self._floor)
+            return Sweep(-float(self._means.scatter.sum()) * self._unit, n, complete=False)
         rounds = min(effort.allowance // n, self._rounds_per_call)
         relocations = min(_RELOCATIONS_PER_TRY * effort.tries, _MOST_RELOCATIONS) if k > 1 else 0
         draws = rng.random((relocations, DRAWS))

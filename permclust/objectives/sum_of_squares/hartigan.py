@@ -66,32 +66,32 @@ def remeasure(geometry: Geometry, means: Means, scratch: Scratch) -> int:
         squared_distances(geometry.columns, centre, squares)
         mass = means.masses[c]
         if geometry.is_even:  # The same, without a division for each point.
-            leaving, joining = _factor(mass, -1.0), _factor(mass, 1.0)
+            leaving, joining = factor(mass, -1.0), factor(mass, 1.0)
             for j in range(len(labels)):
                 inside = labels[j] == c
-                _note(saving, bound, j, inside, (leaving if inside else joining) * squares[j])
+                note(saving, bound, j, inside, (leaving if inside else joining) * squares[j])
         else:
             for j in range(len(labels)):
                 inside = labels[j] == c
-                _note(
+                note(
                     saving,
                     bound,
                     j,
                     inside,
-                    _factor(mass, -weights[j] if inside else weights[j]) * squares[j],
+                    factor(mass, -weights[j] if inside else weights[j]) * squares[j],
                 )
     return count
 
 
 @lean_inner_kernel
-def _note(saving: Floats, bound: Floats, point: int, inside: bool, change: float) -> None:
+def note(saving: Floats, bound: Floats, point: int, inside: bool, change: float) -> None:
     """Take in what leaving or joining one cluster would ``change``. With no branch, it vectorises."""
     old_saving, old_bound = saving[point], bound[point]
     saving[point] = change if inside else old_saving
     bound[point] = old_bound if inside | (old_bound < change) else change
 
 
-@lean_inner_kernel
+@lean_kernel
 def make_round(geometry: Geometry, means: Means, scratch: Scratch, floor: int) -> None:
     """Examine each point that might gain by moving, and move those that do."""
     labels, saving, bound, sizes = means.labels, means.saving, means.bound, means.sizes
@@ -116,9 +116,9 @@ def cheapest_other(geometry: Geometry, means: Means, scratch: Scratch, point: in
     costs, masses = scratch.by_cluster, means.masses
     own, weight = means.labels[point], geometry.weights[point]
     squared_distances(means.centres, geometry.points[point], costs)
-    means.saving[point] = _factor(masses[own], -weight) * costs[own]
+    means.saving[point] = factor(masses[own], -weight) * costs[own]
     for c in range(len(costs)):
-        costs[c] *= _factor(masses[c], weight)
+        costs[c] *= factor(masses[c], weight)
     costs[own] = UNKNOWN
     cheapest, least = own, UNKNOWN
     for c in range(len(costs)):
@@ -178,7 +178,7 @@ def total_scatter(means: Means) -> float:
 
 
 @lean_inner_kernel
-def _factor(mass: float, weight: float) -> float:
+def factor(mass: float, weight: float) -> float:
     """wm / (m + w), for a point that joins; for one that leaves, ``weight`` is negative."""
     after = mass + weight
     return abs(weight) * mass / after if after > _NO_MASS else 0.0

@@ -9,6 +9,7 @@ from permclust.clusters.means import ClusterMeans, moments
 from permclust.objectives.capacitated import CapacitatedClimber, balanced_start
 from permclust.objectives.climber import Climber
 from permclust.objectives.protocol import Objective
+from permclust.objectives.sum_of_squares import wide
 from permclust.objectives.sum_of_squares.climber import SumOfSquaresClimber
 from permclust.reduction.labelled import Labelled
 from permclust.view import ProblemView
@@ -48,7 +49,12 @@ class SumOfSquares(Objective):
         )
 
     def start(self, problem: ProblemView, rng: np.random.Generator) -> Labels | None:
-        return balanced_start(problem, rng) if CapacitatedClimber.suits(problem) else None
+        if CapacitatedClimber.suits(problem):
+            return balanced_start(problem, rng)
+        space, k = problem.space, problem.limits.most
+        if wide.is_wide(space.coordinates, k):
+            return wide.start(space.rounded, space.coordinates.weights, k, rng)
+        return None
 
     def climber(self, problem: ProblemView) -> Climber | None:
         if CapacitatedClimber.suits(problem):
@@ -56,7 +62,8 @@ class SumOfSquares(Objective):
         if len(problem.feasible_set.rules.centres):
             return None
         space, limits = problem.space, problem.limits
-        return SumOfSquaresClimber(space.coordinates, limits.most, limits.floor, space.squared_unit)
+        rounded = space.rounded if wide.is_wide(space.coordinates, limits.most) else None
+        return SumOfSquaresClimber(space.coordinates, limits.most, limits.floor, space.squared_unit, rounded)
 
 
 def _squares(points: Floats, weights: Floats, labels: Labels, fixed: Ints) -> float:
