@@ -1,5 +1,7 @@
 import csv
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -115,3 +117,13 @@ def test_rows_are_written_in_an_order(tmp_path, name, read):
         csv.writer(file).writerows([["note", "x"], ["a\nb", 1], ["c", 2], ["d", 4]])
     write_table(tmp_path / name, read_table(tmp_path / "in.csv"), [0, 1, 1], order=[2, 0, 1])
     assert read(tmp_path / name).to_numpy().tolist() == [["d", 4, 1], ["a\nb", 1, 0], ["c", 2, 1]]
+
+
+def test_the_command_writes_its_rows_in_order(tmp_path):
+    pd.DataFrame(X, columns=["a", "b"]).round(3).to_csv(tmp_path / "in.csv", index=False)
+    words = [sys.executable, "-m", "permclust", "cluster", "in.csv", "--order", "--output", "out.csv"]
+    subprocess.run(words, cwd=tmp_path, check=True, capture_output=True)
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert sorted(written["a"]) == sorted(X[:, 0].round(3))
+    assert np.count_nonzero(np.diff(written["cluster"])) == written["cluster"].nunique() - 1
+    assert length(written[["a", "b"]].to_numpy(), np.arange(300)) < length(X, np.arange(300)) / 3

@@ -36,6 +36,7 @@ from permclust_operators.protocols import Labels
 MOST_ALTERNATIVES = 3
 _GOOD = 0.5  # The silhouette from which straight lines show clusters well.
 _DISSOLVED = 0.5  # Hennig's (2007) limit: a cluster with a lower stability is none.
+_ENOUGH_FOR_CURVES = 30_000  # Points. With twice as many, all are labelled only if this candidate wins.
 _BRIEF = Stop(evaluations=5)  # An alternative starts from what was learned, and needs only a polish.
 
 
@@ -75,6 +76,7 @@ class Choice:
         self._stated, self._kept, self._sample, self._request = stated, kept, sample, request
         self._by_default = replace(request, algorithm=None, stop=None)
         self._shape: Clustering | None = None
+        self._shape_is_whole = False
         self._rows = stated.X[sample.rows]
 
     def clusterings(self, scales: Scales) -> list[Clustering]:
@@ -138,10 +140,14 @@ class Choice:
         return consensus(ensemble, view, fewer, self._request.seed)
 
     def _shape_candidate(self, view: View) -> Candidate:
-        """The clusters of all rows in the shape metric, since a sample would thin out their curves."""
-        self._shape = _whole(
-            search(self._stated, self._kept, Geometry("shape", view.scaling), self._by_default)
-        )
+        """The clusters in the shape metric, of far more rows than the sample, whose curves are too thin."""
+        kept, step = self._kept, len(self._kept) // _ENOUGH_FOR_CURVES
+        self._shape_is_whole = step < 2 or self._request.asked.counts_rows
+        if not self._shape_is_whole:
+            is_spare = np.arange(len(kept)) % step > 0
+            is_spare[kept.owners[self._sample.rows]] = False
+            kept = kept.without(np.flatnonzero(is_spare))
+        self._shape = _whole(search(self._stated, kept, Geometry("shape", view.scaling), self._by_default))
         result = self._shape.result
         labels = np.unique(result.labels[self._sample.rows].clip(0), return_inverse=True)[1]
         return Candidate(numbered(labels)[0], "shape", view, result.score)
@@ -167,12 +173,8 @@ class Choice:
 
     def _search(self, answer: _Answer, request: Request) -> Clustering:
         """The search of all rows, at the answer's level and in its geometry."""
-        if (
-            answer.geometry.name == "shape"
-            and self._shape
-            and request.algorithm is None
-            and request.stop is None
-        ):
+        is_by_default = request.algorithm is None and request.stop is None
+        if answer.geometry.name == "shape" and self._shape and self._shape_is_whole and is_by_default:
             found = self._shape
         else:
             at_its_level = replace(request, asked=request.asked.with_clusters(int(answer.labels.max()) + 1))

@@ -82,3 +82,11 @@ def test_cells_have_five_points_and_stay_in_their_cluster(n):
     points, labels = RNG.standard_t(2, (2 * n, 2)).round(), np.arange(2 * n) % 2
     cells = cells_of(points, labels)
     assert np.bincount(cells).min() >= 5 and len(set(zip(cells, labels, strict=True))) == cells.max() + 1
+
+
+def test_curves_that_are_found_among_some_rows_label_them_all(monkeypatch):
+    monkeypatch.setattr("permclust.automatic.choice._ENOUGH_FOR_CURVES", 1000)
+    moons = pc.datasets.moons(4000)
+    model = pc.PermutationClustering().fit(moons.X)
+    assert model.result_.metric == "shape" and pc.datasets.agreement(model.labels_, [moons.labels])[0] > 0.99
+    assert len(model.result_.outliers) < 10
