@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+import permclust as pc
 from permclust.automatic.agreement import agreement, agreements, best_matches
 from permclust.automatic.consensus import _expected_index, consensus
 from permclust.automatic.ensemble import Ensemble
