@@ -36,7 +36,7 @@ from permclust_operators.protocols import Labels
 MOST_ALTERNATIVES = 3
 _GOOD = 0.5  # The silhouette from which straight lines show clusters well.
 _DISSOLVED = 0.5  # Hennig's (2007) limit: a cluster with a lower stability is none.
-_ENOUGH_FOR_CURVES = 30_000  # Points. With twice as many, all are labelled only if this candidate wins.
+_ENOUGH_FOR_CURVES = 5000  # Points. With twice as many, all are labelled only if this candidate wins.
 _BRIEF = Stop(evaluations=5)  # An alternative starts from what was learned, and needs only a polish.
 
 
