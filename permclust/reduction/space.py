@@ -200,7 +200,7 @@ class CoordinateSpace(SearchSpace):
     def count_distinct(self, enough: int) -> tuple[int, int]:
         if not self.kept.are_merged or self.kept.embedding is not None:
             return super().count_distinct(enough)
-        return min(self.n_points, enough), int(self.weights.counts[:enough].min())
+        return min(self.n_points, enough), int(self.geometry.counts[:enough].min())
 
     def distances_from(self, point: int) -> Matrix:
         return self._distances_from_place(self.geometry.points[point])
