@@ -98,10 +98,7 @@ def draw(
     span = np.ptp(xy[kept], axis=0)
     if ylabel != "row" and span.max() < _MOST_ELONGATED * span.min():
         ax.set_aspect("equal", adjustable="datalim")
-    ax.set_xlabel(xlabel, parse_math=False)
-    ax.set_ylabel(ylabel, parse_math=False)
-    style.title(ax, _title(result))
-    style.legend(ax, entries, beside=True)
+    style.caption(ax, xlabel, ylabel, _title(result), entries)
     return ax
 
 

@@ -80,6 +80,14 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, object]], beside: bool = Fa
         text.set(text=str(name), **as_written(str(name)))
 
 
+def caption(ax: Axes, xlabel: str, ylabel: str, text: str, entries: Sequence[tuple[Artist, object]]) -> None:
+    """Name the axes of a plot of points, give it the title ``text``, and set its legend beside it."""
+    ax.set_xlabel(xlabel, parse_math=False)
+    ax.set_ylabel(ylabel, parse_math=False)
+    title(ax, text)
+    legend(ax, entries, beside=True)
+
+
 def value_of(result: Result) -> str:
     """A result's value for a title, with its standard error if it is an estimate."""
     error = f" ± {max(result.score_error, 0.001):.3f}" if result.score_error else ""

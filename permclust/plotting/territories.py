@@ -72,10 +72,7 @@ def draw(
     stretch = max(np.cos(np.radians(xy[:, 1].mean())), _LEAST_COSINE) if data.metric == "haversine" else 1.0
     if ylabel != "row":
         ax.set_aspect(1 / stretch, adjustable="datalim")
-    ax.set_xlabel(xlabel, parse_math=False)
-    ax.set_ylabel(ylabel, parse_math=False)
-    style.title(ax, _title(result))
-    style.legend(ax, entries, beside=True)
+    style.caption(ax, xlabel, ylabel, _title(result), entries)
     return ax
 
 

@@ -94,7 +94,7 @@ class Budget:
         trial_moves = stage._trial_moves * self._n_points // stage._n_points
         self.spend(stage._computed, stage._cached, trial_moves)
         self._iterations += stage._iterations
-        self._iteration_of_last_gain = self._iterations
+        self.renew_patience()
 
     def begin_iteration(self) -> int:
         """Count one more iteration, and return its number, from 0."""
